@@ -5,7 +5,7 @@ import type { Tokenizer } from "./tokenizer.js";
 
 /** A stop can start inside one token and end inside another, so the search looks this many tokens further back. */
 const LOOKBACK_MARGIN = 2;
-const GUESS_CONTEXT = 3;
+
 /** In tokens of prompt. */
 const GENERATED_TOKEN_COST = 4;
 
@@ -54,19 +54,6 @@ export class Completion {
     if (isStop || settings.eos_token_id.includes(id)) this.ending = "stop";
     else if (this.generated >= settings.max_gen_toks) this.ending = "limit";
     return id;
-  }
-
-  /** Up to `most` tokens that may come next: what followed the last few tokens when they last occurred. */
-  guess(most: number): number[] {
-    const { ids } = this;
-    const count = Math.min(most, this.settings.max_gen_toks - this.generated - 1);
-    for (let end = ids.length - 1; count > 0 && end >= GUESS_CONTEXT; end--) {
-      let matched = 0;
-      while (matched < GUESS_CONTEXT && ids[end - 1 - matched] === ids[ids.length - 1 - matched]) matched++;
-      if (matched === GUESS_CONTEXT)
-        return Array.from({ length: count }, (_, at) => ids[end + (at % (ids.length - end))]!);
-    }
-    return [];
   }
 
   text(): string {

@@ -41,27 +41,52 @@ function repeatingTokens(ids: readonly number[], size: number): number[] {
   return ids.filter((_, end) => end >= tail.length && tail.every((id, at) => ids[end - tail.length + at] === id));
 }
 
+/** The `rank`th largest value. One pass keeps what could still be it, and now and then sorts that. */
+function largest(values: Float32Array, rank: number): number {
+  const kept = new Float32Array(2 * rank).fill(Number.NEGATIVE_INFINITY);
+  let floor = Number.NEGATIVE_INFINITY;
+  let count = 0;
+  for (let at = 0; at < values.length; at++) {
+    if (values[at]! <= floor) continue;
+    kept[count++] = values[at]!;
+    if (count < rank) continue;
+    floor = kept.sort()[rank]!;
+    count = 0;
+  }
+  return kept.sort()[rank]!;
+}
+
+/** The least weight that stays when the lightest are dropped, up to the sum `droppable`. */
+function leastKept(weights: Float64Array, droppable: number): number {
+  if (droppable === 0) return 0;
+  // Those below an even share are dropped whatever their order, and they are nearly all.
+  const doubtful: number[] = [];
+  let left = droppable;
+  for (const weight of weights) {
+    if (weight < droppable / weights.length) left -= weight;
+    else doubtful.push(weight);
+  }
+  for (const weight of Float64Array.from(doubtful).sort()) {
+    left -= weight;
+    if (left < 0) return weight;
+  }
+  return 1;
+}
+
 function draw(logits: Float32Array, sampling: NonNullable<GenerationSettings["sampling"]>, random: Random): number {
   const { temperature, top_k, top_p, min_p } = sampling;
-  const ascending = logits.toSorted();
-  const weigh = (logit: number): number => Math.exp((logit - ascending.at(-1)!) / temperature);
+  const best = argmax(logits);
+  const floor = top_k > 0 && top_k < logits.length ? largest(logits, top_k) : Number.NEGATIVE_INFINITY;
+  const ids: number[] = [];
+  for (let id = 0; id < logits.length; id++) if (logits[id]! >= floor) ids.push(id);
 
-  // Each filter raises the floor below which a token is out.
-  let floor = ascending.at(-top_k) ?? ascending[0]!;
-  let place = ascending.indexOf(floor);
-  let droppable = (1 - top_p) * sum(Float64Array.from(ascending.subarray(place), weigh));
-  for (; place < ascending.length - 1; place++) {
-    droppable -= weigh(ascending[place]!);
-    if (droppable < 0 && weigh(ascending[place]!) >= min_p) break;
-  }
-  floor = ascending[place]!;
-
-  const weights = new Float64Array(logits.length);
-  for (let id = 0; id < logits.length; id++) if (logits[id]! >= floor) weights[id] = weigh(logits[id]!);
+  const all = new Float64Array(ids.length).map((_, at) => Math.exp((logits[ids[at]!]! - logits[best]!) / temperature));
+  const least = Math.max(min_p, leastKept(all, (1 - top_p) * sum(all)));
+  const weights = all.map((weight) => (weight < least ? 0 : weight));
   let left = random.random() * sum(weights);
-  for (let id = 0; id < weights.length; id++) {
-    left -= weights[id]!;
-    if (left < 0) return id;
+  for (let at = 0; at < weights.length; at++) {
+    left -= weights[at]!;
+    if (left < 0) return ids[at]!;
   }
-  return argmax(logits);
+  return best;
 }

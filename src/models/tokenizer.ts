@@ -56,7 +56,29 @@ function alignPreTokenizer(step: PreTokenizer | null): void {
       .replaceAll("\\S", "\\P{White_Space}")
       .replaceAll("\\d", "\\p{N}");
     step.pattern = new RegExp(source, "gu");
+    if (step instanceof ByteLevelPreTokenizer) rememberWords(step);
   }
+}
+
+const MOST_REMEMBERED = 100_000;
+const LONGEST_REMEMBERED = 12;
+
+/** The library spells out each word's bytes anew, which takes most of its time. */
+function rememberWords(step: ByteLevelPreTokenizer): void {
+  const speller = new ByteLevelPreTokenizer({ type: "ByteLevel", use_regex: false });
+  const known = new Map<string, string>();
+  function spell(word: string): string {
+    let spelt = known.get(word);
+    if (spelt !== undefined) return spelt;
+    spelt = speller.pre_tokenize_text(word)[0]!;
+    // V8 keeps a longer word as a view of its text, and would hold on to all of that.
+    if (word.length <= LONGEST_REMEMBERED && known.size < MOST_REMEMBERED) known.set(word, spelt);
+    return spelt;
+  }
+  step.pre_tokenize_text = (raw) => {
+    const text = step.add_prefix_space && !raw.startsWith(" ") ? ` ${raw}` : raw;
+    return (step.use_regex ? (text.match(step.pattern) ?? []) : [text]).map(spell);
+  };
 }
 
 const ASTRAL_IDEOGRAPH = /[\u{20000}-\u{2a6df}\u{2a700}-\u{2b81f}\u{2b920}-\u{2ceaf}\u{2f800}-\u{2fa1f}]/gu;

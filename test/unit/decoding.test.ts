@@ -1,8 +1,9 @@
 import fc from "fast-check";
-import { range, tally } from "../../src/collections.js";
+import { range, sum, tally } from "../../src/collections.js";
 import { Checkpoint } from "../../src/models/checkpoint.js";
 import { Completion } from "../../src/models/completion.js";
 import { resolveGeneration, surprisesIn } from "../../src/models/generation-settings.js";
+import { Guesser } from "../../src/models/guesser.js";
 import { chooseToken } from "../../src/models/sampler.js";
 import { Tokenizer } from "../../src/models/tokenizer.js";
 import { Windows } from "../../src/models/windows.js";
@@ -116,4 +117,36 @@ test.each([
   );
   for (const [id, share] of shares.entries())
     expect(Math.abs((counts.get(id) ?? 0) / 5000 - share)).toBeLessThanOrEqual(share && 0.02);
+});
+
+test("sampling draws from just the tokens that sorting the whole vocabulary would leave", () => {
+  const values = fc.uniqueArray(fc.integer({ min: -400, max: 400 }), { minLength: 1, maxLength: 200, size: "max" });
+  const kwargs = fc.record({
+    top_k: fc.nat(60),
+    top_p: fc.constantFrom(0, 0.5, 0.93, 1),
+    min_p: fc.constantFrom(0, 0.1),
+  });
+  const property = fc.property(values, kwargs, fc.nat(), (whole, { top_k, top_p, min_p }, seed) => {
+    const logits = whole.map((value) => value / 64);
+    const ranked = logits.toSorted((a, b) => b - a).slice(0, top_k || undefined);
+    const shares = ranked.map((logit) => Math.exp(logit - ranked[0]));
+    const kept = ranked.filter(
+      (_, at) => at === 0 || (sum(shares.slice(0, at)) < top_p * sum(shares) && shares[at] >= min_p),
+    );
+    const weights = logits.map((logit) => (kept.includes(logit) ? Math.exp(logit - ranked[0]) : 0));
+    const point = new Random(seed).random() * sum(weights);
+    const own = settings({ temperature: 1, top_k, top_p, min_p });
+    expect(chooseToken(Float32Array.from(logits), [], 1, own, new Random(seed))).toBe(
+      weights.findIndex((_, id) => sum(weights.slice(0, id + 1)) > point),
+    );
+  });
+  fc.assert(property, { seed: 7, numRuns: 300 });
+});
+
+test("guesses follow the longest match, and stop once such matches have proved wrong", () => {
+  const guesser = new Guesser();
+  const guess = () => guesser.guess([1, 2, 3, 4, 5, 9, 3, 8, 1, 2, 3], 2, 0.2);
+  expect(guess().ids).toEqual([4, 5]);
+  for (const _ of range(20)) guess().learn([7]);
+  expect(guess().ids).toEqual([]);
 });

@@ -19,8 +19,8 @@ const model = await fetchModel(qwen.folder);
 const tokenizer = await Tokenizer.load(model.tokenizer);
 const settings = (kwargs) => resolveGeneration(kwargs, model, "test");
 
-async function engineWith(options, slotBudget = 1e6, { decoder, weights } = model) {
-  const attention = Object.assign(new CpuAttention(decoder), { slotBudget });
+async function engineWith(options, laneBytes = 1e6, { decoder, weights } = model) {
+  const attention = new CpuAttention(decoder, laneBytes);
   return new Engine(await DecoderSession.open(decoder, weights, attention), options);
 }
 
@@ -59,10 +59,10 @@ test.each([8, 6])(
       stems: fc.tuple(tokens(40, 60), tokens(1, 30)),
       waves: fc.array(fc.array(job, { minLength: 1, maxLength: 14, size: "max" }), { minLength: 1, maxLength: 2 }),
       stepTokens: fc.constantFrom(1, 7, 32, 256),
-      slotBudget: fc.constantFrom(1, 200, 1e6),
+      laneBytes: fc.constantFrom(1, 50_000, 1e7),
     });
-    const property = fc.asyncProperty(scenario, async ({ stems, waves, stepTokens, slotBudget }) => {
-      const engine = await engineWith({ stepTokens }, slotBudget, sized);
+    const property = fc.asyncProperty(scenario, async ({ stems, waves, stepTokens, laneBytes }) => {
+      const engine = await engineWith({ stepTokens }, laneBytes, sized);
       async function check({ stem, cut, tail, kind, count }) {
         const ids = [1, 2, ...stems[stem].slice(0, cut), ...tail];
         const window = { ids, scored: Math.min(count, ids.length - 1) };

@@ -21,15 +21,15 @@ export interface View {
 
 /** Attention and its cache: the part of the engine that each kind of device implements in its own way. */
 export interface Attention {
-  /** Adds the next layer's attention to the graph. Tensors are [1, tokens, heads × head size]. */
+  /** Adds the next layer's attention to the graph. Tensors are [tokens, heads × head size]. */
   addLayer(graph: Graph, query: Value, key: Value, value: Value): Value;
   /** The outputs that every step must fetch and hand to `receive`. */
   readonly outputs: string[];
   /** How many slots all lanes together should stay within. */
   readonly slotBudget: number;
 
-  /** Feeds for a step whose tokens branch from the path. */
-  onPath(views: readonly View[]): Feeds;
+  /** Feeds for a step whose tokens branch from the path. The last layer need only be right for the tokens `rows`. */
+  onPath(views: readonly View[], rows: readonly number[]): Feeds;
   /** Feeds for a step whose tokens extend texts in the lanes. */
   onLanes(views: readonly View[]): Feeds;
   receive(outputs: Outputs): void;

@@ -41,11 +41,12 @@ export async function buildDecoder(decoder: Decoder, weights: string[], attentio
   function attend(block: string, x: Value): Value {
     const [query, key, value] = project(block, x).map((projected, kind) => {
       const num_heads = kind === 0 ? heads : kvHeads;
-      const flat = graph.reshape(projected, 1, -1, num_heads * headSize);
-      if (!rotary || kind === 2) return flat;
-      return graph.op("RotaryEmbedding", [flat, ...angles], { num_heads, rotary_embedding_dim: rotary.size });
+      const flat = (y: Value): Value => graph.reshape(y, -1, num_heads * headSize);
+      if (!rotary || kind === 2) return flat(projected);
+      const batch = graph.reshape(projected, 1, -1, num_heads * headSize);
+      return flat(graph.op("RotaryEmbedding", [batch, ...angles], { num_heads, rotary_embedding_dim: rotary.size }));
     }) as [Value, Value, Value];
-    return graph.reshape(attention.addLayer(graph, query, key, value), -1, heads * headSize);
+    return attention.addLayer(graph, query, key, value);
   }
 
   function mlp(block: string, input: Value): Value {
@@ -70,9 +71,12 @@ export async function buildDecoder(decoder: Decoder, weights: string[], attentio
   }
 
   const head = decoder.tied && !layers.has(`${names.head}.weight`) ? names.embedding : names.head;
-  const logits = layers.linear(head, layers.norm(names.finalNorm, hidden, norm), { bias: false });
-  graph.output("logits", logits);
-  graph.output("best", graph.op("ArgMax", [logits], { axis: 1, keepdims: 0 }), "int64");
+  const logits = graph.output(
+    "logits",
+    layers.linear(head, layers.norm(names.finalNorm, hidden, norm), { bias: false }),
+  );
+  // Unlike ArgMax, this uses every thread. Both take the first of equals.
+  graph.output("best", graph.ops("TopK", [logits, graph.ints(1)], {}, 2)[1]!, "int64");
   graph.output(
     "logprobs",
     graph.op("GatherND", [graph.op("LogSoftmax", [logits]), graph.input("targets", "int64", 2)]),

@@ -4,7 +4,7 @@ import { InputError } from "../../errors.js";
 import type { Attention, View } from "./attention.js";
 import { buildDecoder } from "./decoder-graph.js";
 import type { Decoder } from "./decoders.js";
-import { type Feeds, floats, int32s, int64s, openSession } from "./session.js";
+import { type Feeds, floats, int32s, int64s, openSession, release } from "./session.js";
 
 export interface StepToken extends View {
   id: number;
@@ -21,7 +21,7 @@ export interface Read {
 export interface Prediction {
   best: number;
   logprob: number;
-  /** A copy of the row's logits, in a step that asked for them. */
+  /** A copy of the row's logits, in a step that asked for them. It lasts until the next such call. */
   logits(): Float32Array | undefined;
 }
 
@@ -34,6 +34,9 @@ export interface Step {
 
 /** Runs steps of one decoder. */
 export class DecoderSession {
+  private logits = new Float32Array(0);
+  private copy: Float32Array | undefined;
+
   private constructor(
     private readonly decoder: Decoder,
     private readonly session: InferenceSession,
@@ -51,7 +54,7 @@ export class DecoderSession {
     const rowOf = new Map(rows.map((token, row) => [token, row]));
     const targets = reads.flatMap(({ token, target }) => [rowOf.get(token)!, target]);
     const feeds = {
-      ...(on === "path" ? attention.onPath(tokens) : attention.onLanes(tokens)),
+      ...(on === "path" ? attention.onPath(tokens, rows) : attention.onLanes(tokens)),
       ...this.positionFeeds(tokens.map(({ position }) => position)),
       ids: int32s(tokens.map(({ id }) => id)),
       rows: int32s(rows),
@@ -71,15 +74,24 @@ export class DecoderSession {
         "The model computes NaN, so its weights are damaged or have diverged; use another checkpoint.",
       );
     }
-    const width = logits?.dims[1] ?? 0;
+    if (logits) {
+      release([this.logits]);
+      this.logits = logits.data as Float32Array<ArrayBuffer>;
+    }
     return reads.map(({ token }, index) => {
       const row = rowOf.get(token)!;
       return {
         best: Number(best!.data[row]),
         logprob: logprobs!.data[index] as number,
-        logits: () => (logits?.data as Float32Array | undefined)?.slice(row * width, (row + 1) * width),
+        logits: () => logits && this.copyOfRow(row, logits.dims[1]!),
       };
     });
+  }
+
+  private copyOfRow(row: number, width: number): Float32Array {
+    this.copy ??= new Float32Array(width);
+    this.copy.set(this.logits.subarray(row * width, (row + 1) * width));
+    return this.copy;
   }
 
   /** Angles are rounded to fp32 at each stage, as transformers does: at far positions that shows in the scores. */
@@ -90,10 +102,16 @@ export class DecoderSession {
     const frequencies = range(rotary.size / 2).map((at) =>
       fround(1 / fround(rotary.base ** fround((2 * at) / rotary.size))),
     );
-    const angles = Float32Array.from(
-      positions.flatMap((position) => frequencies.map((frequency) => position * frequency)),
-    );
     const dims = [1, positions.length, frequencies.length];
-    return { cos: floats(angles.map(Math.cos), dims), sin: floats(angles.map(Math.sin), dims) };
+    const [cos, sin] = range(2).map(() => new Float32Array(positions.length * frequencies.length)) as [
+      Float32Array,
+      Float32Array,
+    ];
+    for (let at = 0; at < cos.length; at++) {
+      const angle = fround(positions[Math.floor(at / frequencies.length)]! * frequencies[at % frequencies.length]!);
+      cos[at] = Math.cos(angle);
+      sin[at] = Math.sin(angle);
+    }
+    return { cos: floats(cos, dims), sin: floats(sin, dims) };
   }
 }

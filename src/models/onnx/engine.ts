@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { range, sum } from "../../collections.js";
 import type { Completion } from "../completion.js";
+import { Guesser } from "../guesser.js";
 import type { Window } from "../windows.js";
 import type { DecoderSession, Prediction, Read, StepToken } from "./decoder-session.js";
 import { Lanes, type Row } from "./lanes.js";
@@ -25,15 +26,17 @@ type Job = { ids: readonly number[]; readFrom: number } & (
 );
 
 const STEP_TOKENS = 256;
-/** Up to this many tokens a step is bound by reading the weights, so guesses ride along almost free. */
-const FREE_TOKENS = 32;
-const LONGEST_GUESS = 4;
+/** What it costs a step to read the weights and the lanes, counted in tokens that extend a text. */
+const STEP_COST = 12;
+/** Attention takes every lane as deep as the deepest, so guesses fill a lane only up to this many tokens. */
+const LANE_DEPTH = 8;
 
 /** Decides what goes into each step. Work may arrive at any time, and joins the steps that follow. */
 export class Engine {
   private readonly waiting: Job[] = [];
   private readonly path = new Path();
   private readonly lanes: Lanes;
+  private readonly guesser = new Guesser();
   private isRunning = false;
   /** A failed step leaves the cache in doubt, so all work fails from then on. */
   private failure: unknown;
@@ -145,28 +148,33 @@ export class Engine {
   /** One step that adds a token to every text under way, and one more for each guess that proves right. */
   private async extendTexts(): Promise<number> {
     const { rows } = this.lanes;
-    const guesses = Math.min(LONGEST_GUESS, Math.floor(FREE_TOKENS / rows.length) - 1);
+    // A guess costs one token. If it is right, it saves that token and its text's share of a step.
+    const leastChance = 1 / (1 + STEP_COST / rows.length);
     const tokens: StepToken[] = [];
     const spans = rows.map((row) => {
       const { completion, prefix, slots } = row;
       const lane = this.lanes.indexOf(row);
       const start = tokens.length;
-      for (const [ahead, id] of [completion.ids.at(-1)!, ...completion.guess(guesses)].entries()) {
+      const left = completion.settings.max_gen_toks - completion.generated;
+      const most = Math.max(0, Math.min(Math.floor(LANE_DEPTH / row.lane.rows.size), left) - 1);
+      const guess = this.guesser.guess(completion.ids, most, leastChance);
+      for (const [ahead, id] of [completion.ids.at(-1)!, ...guess.ids].entries()) {
         const parent = ahead === 0 ? -1 : tokens.length - 1;
         tokens.push({ id, position: completion.ids.length - 1 + ahead, lane, prefix, slots, parent });
       }
-      return { row, start, end: tokens.length };
+      return { row, guess, start, end: tokens.length };
     });
     const reads = tokens.map((_, token) => ({ token, target: 0 }));
     const wantsLogits = rows.some(({ completion }) => completion.needsLogits);
     const predictions = await this.session.run({ on: "lanes", tokens, reads, wantsLogits });
-    for (const { row, start, end } of spans) {
+    for (const { row, guess, start, end } of spans) {
       let next = start;
       let chosen: number;
       do {
         const { best, logits } = predictions[next++]!;
         chosen = row.completion.advance(best, logits());
       } while (!row.completion.ending && next < end && tokens[next]!.id === chosen);
+      guess.learn(row.completion.ids.slice(start - next));
       this.lanes.append(row, range(next - start, start));
     }
     return tokens.length;

@@ -20,7 +20,7 @@ function encodeAttribute(name: string, value: Attribute): object {
 export class Graph {
   readonly proto = {
     name: "graph",
-    nodes: [] as object[],
+    nodes: [] as { outputs: Value[]; [field: string]: unknown }[],
     initializers: [] as object[],
     inputs: [] as object[],
     outputs: [] as object[],
@@ -35,9 +35,12 @@ export class Graph {
     return name;
   }
 
-  output(name: string, value: Value, element: Element = "float32"): void {
-    this.proto.nodes.push({ op: "Identity", inputs: [value], outputs: [name] });
+  /** Renames `value`, which no operator may have used yet, and makes it an output. */
+  output(name: string, value: Value, element: Element = "float32"): Value {
+    const { outputs } = this.proto.nodes.findLast((node) => node.outputs.includes(value))!;
+    outputs[outputs.indexOf(value)] = name;
     this.proto.outputs.push({ name, type: { tensor: { element: ELEMENT[element] } } });
+    return name;
   }
 
   /** Adds an operator with one output. A name that starts with `ms.` is one of ONNX Runtime's own. */

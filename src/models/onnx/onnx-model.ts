@@ -8,13 +8,22 @@ import { CpuAttention } from "./cpu-attention.js";
 import { DecoderSession } from "./decoder-session.js";
 import { Engine, type EngineOptions } from "./engine.js";
 
+const LEAST_LANE_BYTES = 384 << 20;
+
+/** More texts at once save reading the weights, which stops paying as their keys come to weigh as much. */
+function laneBytes({ parameters }: LanguageModel): number {
+  const weights = parameters * Float32Array.BYTES_PER_ELEMENT;
+  return Math.max(LEAST_LANE_BYTES, Math.min(weights, process.availableMemory() - weights) / 2);
+}
+
 export async function loadOnnxModel(model: LanguageModel, options?: EngineOptions): Promise<Model> {
   const { decoder, maxLength } = model;
   const { bos_token: bos, eos_token: eos } = model.tokens;
   const prefix = bos ?? eos;
   const specialIds = Object.values(model.tokens).map(({ id }) => id);
   const tokenizer = await Tokenizer.load(model.tokenizer, specialIds);
-  const engine = new Engine(await DecoderSession.open(decoder, model.weights, new CpuAttention(decoder)), options);
+  const attention = new CpuAttention(decoder, laneBytes(model));
+  const engine = new Engine(await DecoderSession.open(decoder, model.weights, attention), options);
   const windows = new Windows(tokenizer, prefix, maxLength);
 
   return {

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { MessageChannel } from "node:worker_threads";
 import type { InferenceSession, Tensor } from "onnxruntime-node";
 import type { Layers } from "./layers.js";
 import { encodeModel } from "./proto.js";
@@ -35,5 +36,19 @@ export const int32s = (values: ArrayLike<number>, dims = [values.length]): Tenso
 
 export const int64s = (values: number[], dims = [values.length]): Tensor =>
   new ort.Tensor("int64", BigInt64Array.from(values, BigInt), dims);
+
+const nowhere = new MessageChannel().port1;
+nowhere.close();
+
+/**
+ * Frees these arrays now, by sending them to a closed port. Left to the collector, a step's outputs would bring on a
+ * full collection every other step.
+ */
+export function release(arrays: readonly Float32Array[]): void {
+  nowhere.postMessage(
+    null,
+    arrays.map(({ buffer }) => buffer as ArrayBuffer),
+  );
+}
 
 export const bool = (value: boolean): Tensor => new ort.Tensor("bool", [value], []);
