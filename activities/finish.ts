@@ -3,7 +3,7 @@ import type { Scores } from "../src/metrics/metric-list.js";
 import type { MetricModel } from "../src/metrics/neural/metric-model.js";
 import { assembleResults, type RunIdentity, type TaskSummary } from "../src/results/assemble.js";
 import { openOutput, publish, type StoredResults } from "../src/results/publish.js";
-import { taskHash } from "../src/results/samples.js";
+import { samplesOf, summarizeSamples } from "../src/results/samples.js";
 import { type Scored, totalTask } from "../src/results/task-totals.js";
 import type { Answer } from "../src/run/answers.js";
 import type { Plan } from "../src/run/plan.js";
@@ -41,19 +41,15 @@ export function finishActivities({ objects, load, report }: Services): FinishAct
       const logged: StoredResults["samples"] = [];
       for (const [index, task] of run.tasks.entries()) {
         const keys = input.tasks[index]!;
-        const answers = await objects.allRows(keys.answers);
+        const { size, floats } = plan.tasks[index]!;
         const scored = await Promise.all(
           keys.scored.map(async (each) => ("failure" in each ? each : { scores: await objects.allRows(each.scores) })),
         );
-        const { samples, ...totals } = await totalTask(task, answers, scored, run.spec.bootstrap_iters);
-        const count = (flag: "truncated" | "limited"): number => answers.filter((answer) => answer[flag]).length;
-        summaries.push({
-          ...totals,
-          hash: taskHash(samples),
-          truncation: { truncated: count("truncated"), hit_token_limit: count("limited") },
-        });
+        const { scores, ...totals } = await totalTask(task, size, scored, run.spec.bootstrap_iters);
+        const answers = objects.rows(keys.answers);
+        summaries.push({ ...totals, ...(await summarizeSamples(task, answers)) });
         if (run.spec.log_samples)
-          logged.push({ task: task.name, rows: await objects.putRows(samples), floats: plan.tasks[index]!.floats });
+          logged.push({ task: task.name, rows: await objects.putRows(samplesOf(task, answers, scores)), floats });
       }
       const metricModels = await Promise.all(input.metricModels.map((key) => objects.get(key)));
       const results = await assembleResults({ run, identity: input.identity, plan, summaries, metricModels });

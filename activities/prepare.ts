@@ -5,7 +5,7 @@ import { fetchLanguageModel, type LanguageModel } from "../src/models/language-m
 import { openOutput } from "../src/results/publish.js";
 import { type Plan, planRun } from "../src/run/plan.js";
 import { type Scorer, scorersOf } from "../src/run/scoring.js";
-import type { RunSpec } from "../src/run/spec.js";
+import { modelOptions, type RunSpec } from "../src/run/spec.js";
 import type { Key } from "../src/store/objects.js";
 import type { Services, TaskRef } from "./services.js";
 
@@ -44,12 +44,8 @@ export function prepareActivities({ objects, hub, mirror, load, report }: Servic
 
     async fetchModel(input) {
       report({ type: "phase", name: "Fetching the model and data sets" });
-      const { model_args, apply_chat_template, cwd } = (await load(input.spec)).spec;
-      const { pretrained, revision = "main", max_length: maxLength } = model_args;
-      const chatTemplate = apply_chat_template === true ? "default" : apply_chat_template || undefined;
-      return objects.put(
-        await fetchLanguageModel({ pretrained, revision, maxLength, chatTemplate }, { hub, store, cwd }),
-      );
+      const { spec } = await load(input.spec);
+      return objects.put(await fetchLanguageModel(modelOptions(spec), { hub, store, cwd: spec.cwd }));
     },
 
     async fetchDataset(input) {

@@ -25,10 +25,12 @@ export interface ScoreActivities {
   scoreNeuralMetric(input: ScoreInput & { model: Key<MetricModel> }): Promise<Key<Pages<Scores>>>;
 }
 
+const PAIRS_AT_ONCE = 1000;
+
 export function scoreActivities({ objects, models, load, report }: Services): ScoreActivities {
-  async function score(input: ScoreInput): Promise<Scores[]> {
+  async function score(input: ScoreInput): Promise<AsyncIterable<Scores>> {
     const task = (await load(input.spec)).tasks[input.task]!;
-    return scoreSamples(task, scorersOf(task)[input.scorer]!, await objects.allRows(input.answers));
+    return scoreSamples(task, scorersOf(task)[input.scorer]!, objects.rows(input.answers));
   }
 
   return {
@@ -37,7 +39,12 @@ export function scoreActivities({ objects, models, load, report }: Services): Sc
       const task = (await load(input.spec)).tasks[input.task]!;
       const { questions, responses } = (await objects.get(input.plan)).tasks[input.task]!;
       const stored = await readSegments<Response>(objects, responses);
-      return objects.putRows(await answerQuestions(task, await objects.allRows(questions), stored));
+      const isWhole = task.pipelines.some(({ needsAll }) => needsAll);
+      async function* answers(): AsyncIterable<Answer> {
+        for await (const page of isWhole ? [objects.allRows(questions)] : objects.pages(questions))
+          yield* await answerQuestions(task, page, stored);
+      }
+      return objects.putRows(answers());
     },
 
     scoreMetric: async (input) => objects.putRows(await score(input)),
@@ -45,38 +52,45 @@ export function scoreActivities({ objects, models, load, report }: Services): Sc
     async scoreNeuralMetric(input) {
       const model = await objects.get(input.model);
       const { name } = (await load(input.spec)).tasks[input.task]!;
-      const pairs = (await score(input)).map((picked) => picked[model.metric] as TextPair);
       const folder = `scores/${model.identity}/${hashJson(name)}`;
       const scores = await readSegments<number>(objects, folder);
-      const scorable = new Map(pairs.filter(isScorable).map((pair) => [hashJson(pair), pair]));
-      const pending = [...scorable].filter(([id]) => !scores.has(id));
+      async function* pairs(): AsyncIterable<[id: string | undefined, pair: TextPair]> {
+        for await (const picked of await score(input)) {
+          const pair = picked[model.metric] as TextPair;
+          yield [isScorable(pair) ? hashJson(pair) : undefined, pair];
+        }
+      }
+      const ids: (string | undefined)[] = [];
+      for await (const [id] of pairs()) ids.push(id);
+      const unsent = new Set(ids.filter((id) => id && !scores.has(id)));
+      const total = unsent.size;
 
       const beat = heartbeatDetails();
       let done = 0;
       function advance(count: number): void {
         done += count;
-        beat({ done, total: pending.length });
-        report({ type: "progress", label: `${name} ${model.metric}`, done, total: pending.length, unit: "samples" });
+        beat({ done, total });
+        report({ type: "progress", label: `${name} ${model.metric}`, done, total, unit: "samples" });
       }
-      if (pending.length > 0) advance(0);
-      await writeSegments<number>(objects, folder, (save) =>
-        models.run(
-          model,
-          pending.map(([, pair]) => pair),
-          {
+      if (total > 0) advance(0);
+      await writeSegments<number>(objects, folder, async (save) => {
+        const batch = new Map<string, TextPair>();
+        for await (const [id, pair] of pairs()) {
+          if (!unsent.delete(id)) continue;
+          if (batch.set(id!, pair).size < PAIRS_AT_ONCE && unsent.size > 0) continue;
+          const sent = [...batch.keys()];
+          await models.run(model, [...batch.values()], {
             signal: cancellationSignal(),
             onResult(index, value) {
-              const [id] = pending[index]!;
-              save(id, value);
-              scores.set(id, value);
+              save(sent[index]!, value);
+              scores.set(sent[index]!, value);
               advance(1);
             },
-          },
-        ),
-      );
-      return objects.putRows(
-        pairs.map((pair) => ({ [model.metric]: isScorable(pair) ? scores.get(hashJson(pair))! : Number.NaN })),
-      );
+          });
+          batch.clear();
+        }
+      });
+      return objects.putRows(ids.map((id) => ({ [model.metric]: id ? scores.get(id)! : Number.NaN })));
     },
   };
 }

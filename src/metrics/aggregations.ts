@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { sum, tally } from "../collections.js";
+import { sum } from "../collections.js";
 import type { Hook } from "../tasks/hooks.js";
 import { bleuCounts, corpusBleu } from "./bleu.js";
 import { chrfCounts, corpusChrf } from "./chrf.js";
-import { bootstrapStderr, mean, meanStderr } from "./stderr.js";
+import { f1, matthews, median, nanmean, type Pair, perplexity } from "./statistics.js";
+import { bootstrapStderr, mean, meanStderr, type Statistic } from "./stderr.js";
 import { corpusTer, terCounts } from "./ter.js";
 
 export interface Aggregate {
@@ -26,81 +27,68 @@ const counted = <T>(count: (prediction: string, reference: string) => T): z.ZodT
     .transform(([reference, prediction]) => count(prediction, reference))
     .describe("a reference and a prediction");
 
-type Stderr<T> = (items: T[], reduce: (items: T[]) => number, replicates: number) => number | Promise<number>;
+type Stderr<T> = (items: T[], statistic: Statistic, replicates: number) => number | Promise<number>;
 
-function aggregation<T>(form: z.ZodType<T>, reduce: (items: T[]) => number, stderr?: Stderr<T>): Aggregation {
+const bootstrap: Stderr<unknown> = ({ length }, statistic, replicates) =>
+  bootstrapStderr(length, statistic, replicates);
+
+/** `prepare` does once what a bootstrap would else do for each of its 100,000 resamples. */
+function aggregation<T>(form: z.ZodType<T>, prepare: (items: T[]) => Statistic, stderr?: Stderr<T>): Aggregation {
   return async (scores, replicates) => {
     const items = scores.map((score) => {
       const parsed = form.safeParse(score);
       if (!parsed.success) throw new Error(`its aggregation needs ${form.description} from each sample`);
       return parsed.data;
     });
-    const value = reduce(items);
+    const statistic = prepare(items);
+    const value = statistic(Int32Array.from(items.keys()));
     if (!stderr || items.length < 2 || replicates === 0) return { value, stderr: "N/A" };
-    return { value, stderr: Number.isNaN(value) ? Number.NaN : await stderr(items, reduce, replicates) };
+    return { value, stderr: Number.isNaN(value) ? Number.NaN : await stderr(items, statistic, replicates) };
   };
 }
 
-function nanmean(values: number[]): number {
-  let total = 0;
-  let count = 0;
-  for (const value of values) {
-    if (Number.isNaN(value)) continue;
-    total += value;
-    count++;
-  }
-  return total / count;
-}
-
-type Pair = [number, number];
+/** For a figure that is taken once, or only a hundred times. */
+const plainly =
+  <T>(reduce: (items: T[]) => number) =>
+  (items: T[]): Statistic =>
+  (picks) =>
+    reduce(Array.from(picks, (at) => items[at]!));
 
 /** The mean log-likelihood of a unit, from pairs of a log-likelihood and a count of units. */
 const perUnit = (pairs: Pair[]): number =>
   sum(pairs.map(([logprob]) => logprob)) / sum(pairs.map(([, units]) => units));
 
-/** The F1 of class 1, from pairs of the right class and the predicted one. */
-function f1(pairs: Pair[]): number {
-  if (pairs.some((pair) => pair.some((label) => label !== 0 && label !== 1)))
-    throw new Error("f1 is only for two classes");
-  const positives = sum(pairs.map(([gold, predicted]) => gold + predicted));
-  return positives === 0 ? 0 : (2 * sum(pairs.map(([gold, predicted]) => gold * predicted))) / positives;
-}
-
-function matthews(pairs: Pair[]): number {
-  const [golds, predictions] = [tally(pairs.map(([gold]) => gold)), tally(pairs.map(([, predicted]) => predicted))];
-  const dot = (a: Map<number, number>, b: Map<number, number>): number =>
-    sum([...a].map(([label, count]) => count * (b.get(label) ?? 0)));
-  const { length } = pairs;
-  const right = pairs.filter(([gold, predicted]) => gold === predicted).length;
-  const scale = Math.sqrt((length ** 2 - dot(golds, golds)) * (length ** 2 - dot(predictions, predictions)));
-  return scale === 0 ? 0 : (right * length - dot(golds, predictions)) / scale;
-}
-
 const brier = (items: [number, number[]][]): number =>
   mean(items.map(([gold, shares]) => sum(shares.map((share, index) => (share - Number(index === gold)) ** 2))));
 
 export const AGGREGATIONS: Record<string, Aggregation> = {
-  mean: aggregation(NUMBER, mean, meanStderr),
-  nanmean: aggregation(NUMBER, nanmean, bootstrapStderr),
-  median: aggregation(NUMBER, (values) => Float64Array.from(values).sort()[values.length >> 1]!, bootstrapStderr),
-  perplexity: aggregation(NUMBER, (values) => Math.exp(-mean(values)), bootstrapStderr),
-  weighted_perplexity: aggregation(PAIR, (pairs) => Math.exp(-perUnit(pairs))),
-  bits_per_byte: aggregation(PAIR, (pairs) => -perUnit(pairs) / Math.LN2),
-  f1: aggregation(PAIR, f1, bootstrapStderr),
-  matthews_corrcoef: aggregation(PAIR, matthews, bootstrapStderr),
-  brier_score: aggregation(DISTRIBUTION, brier),
-  bleu: aggregation(counted(bleuCounts), corpusBleu, bootstrapStderr),
+  mean: aggregation(NUMBER, plainly(mean), meanStderr),
+  nanmean: aggregation(NUMBER, nanmean, bootstrap),
+  median: aggregation(NUMBER, median, bootstrap),
+  perplexity: aggregation(NUMBER, perplexity, bootstrap),
+  weighted_perplexity: aggregation(
+    PAIR,
+    plainly((pairs) => Math.exp(-perUnit(pairs))),
+  ),
+  bits_per_byte: aggregation(
+    PAIR,
+    plainly((pairs) => -perUnit(pairs) / Math.LN2),
+  ),
+  f1: aggregation(PAIR, f1, bootstrap),
+  matthews_corrcoef: aggregation(PAIR, matthews, bootstrap),
+  brier_score: aggregation(DISTRIBUTION, plainly(brier)),
+  bleu: aggregation(counted(bleuCounts), plainly(corpusBleu), bootstrap),
   chrf: aggregation(
     counted((prediction, reference) => chrfCounts(prediction, reference, 0)),
-    corpusChrf,
-    bootstrapStderr,
+    plainly(corpusChrf),
+    bootstrap,
   ),
   "chrf++": aggregation(
     counted((prediction, reference) => chrfCounts(prediction, reference, 2)),
-    corpusChrf,
-    bootstrapStderr,
+    plainly(corpusChrf),
+    bootstrap,
   ),
-  ter: aggregation(counted(terCounts), corpusTer, bootstrapStderr),
+  ter: aggregation(counted(terCounts), plainly(corpusTer), bootstrap),
 };
 
 /** The aggregations over whole texts. A metric of one of these names gets a short bootstrap. */

@@ -15,20 +15,19 @@ export function meanStderr(values: readonly number[]): number {
   return sampleDeviation(values) / Math.sqrt(values.length);
 }
 
+/** A figure of the items with these indices. */
+export type Statistic = (picks: Int32Array) => number;
+
 /** The deviation of `statistic` over resamples, drawn as lm-eval draws them: in blocks seeded 0, 1, 2 and so on. */
-export async function bootstrapStderr<T>(
-  items: readonly T[],
-  statistic: (items: T[]) => number,
-  replicates: number,
-): Promise<number> {
+export async function bootstrapStderr(size: number, statistic: Statistic, replicates: number): Promise<number> {
   const blockSize = Math.min(BLOCK, replicates);
-  const resample = [...items];
+  const picks = new Int32Array(size);
   const values: number[] = [];
   for (let block = 0; block < Math.floor(replicates / blockSize); block++) {
     const random = new Random(block);
     for (let replicate = 0; replicate < blockSize; replicate++) {
-      for (let at = 0; at < resample.length; at++) resample[at] = items[Math.floor(random.random() * items.length)]!;
-      values.push(statistic(resample));
+      random.choose(picks, size);
+      values.push(statistic(picks));
     }
     await breathe();
   }

@@ -1,6 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
+import { memoize } from "../collections.js";
 import { InputError, validate } from "../errors.js";
 import { isFolder, readJson } from "../files.js";
 import { hashFile, hashJson } from "../hash.js";
@@ -17,6 +18,9 @@ export interface CheckpointSources {
   /** The folder against which paths resolve. */
   cwd: string;
 }
+
+/** A run opens its model twice at once, and weights take long to hash. `state` tells a changed file apart. */
+const hashShared = memoize((path: string, _state: string) => hashFile(path));
 
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 
@@ -75,7 +79,7 @@ export class Checkpoint {
     const key = `fingerprints/${hashJson([path, `${size} ${ino} ${mtimeNs} ${ctimeNs}`])}`;
     const known = await this.store.get(key);
     if (known) return known;
-    const hash = await hashFile(path);
+    const hash = await hashShared(path, key);
     await this.store.put(key, hash);
     return hash;
   }

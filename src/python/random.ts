@@ -30,6 +30,11 @@ export class Random {
     return ((this.word() >>> 5) * 2 ** 26 + (this.word() >>> 6)) / 2 ** 53;
   }
 
+  /** Fills `picks` as `choices(range(size), k)` does. */
+  choose(picks: Int32Array, size: number): void {
+    for (let at = 0; at < picks.length; at++) picks[at] = this.random() * size;
+  }
+
   /** `count` different items of `pool`, in the order drawn. */
   sample<T>(pool: readonly T[], count: number): T[] {
     if (count > pool.length) throw new RangeError(`cannot draw ${count} of ${pool.length}`);

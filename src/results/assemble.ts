@@ -10,16 +10,14 @@ import { VERSION } from "../package.js";
 import type { Run } from "../run/load.js";
 import type { Plan } from "../run/plan.js";
 import { leavesOf, totalGroup } from "./group-totals.js";
+import type { SampleSummary } from "./samples.js";
 import type { TaskTotals } from "./task-totals.js";
 import type { Assay, Results } from "./types.js";
 
 /** The release of lm-eval whose numbers and files we match. */
 const LM_EVAL_VERSION = "0.4.13";
 
-export interface TaskSummary extends Omit<TaskTotals, "samples"> {
-  hash: string;
-  truncation: Assay["truncation"][string];
-}
+export type TaskSummary = Omit<TaskTotals, "scores"> & SampleSummary;
 
 export interface RunIdentity {
   runId: string;

@@ -41,8 +41,7 @@ export async function publish(
   const time = timestamp(results.date);
   for (const { task, rows, floats } of samples) {
     async function* lines(): AsyncIterable<string> {
-      for (const page of await objects.get(rows))
-        yield (await objects.get(page)).map((row) => sampleLine(row, floats)).join("");
+      for await (const page of objects.pages(rows)) yield page.map((row) => sampleLine(row, floats)).join("");
     }
     await store.put(`${folder}samples_${task}_${time}.jsonl`, lines());
   }

@@ -1,10 +1,11 @@
+import { createHash } from "node:crypto";
 import { withFloats } from "../datasets/table.js";
 import { sha256 } from "../hash.js";
 import type { Scores } from "../metrics/metric-list.js";
 import { dumps, str } from "../python/values.js";
-import type { Answer } from "../run/answers.js";
+import { type Answer, byPipeline } from "../run/answers.js";
 import type { Task } from "../tasks/task.js";
-import type { Sample } from "./types.js";
+import type { Assay, Sample } from "./types.js";
 
 /** A sample, and its target as a file shows it. */
 export interface SampleRow {
@@ -12,38 +13,56 @@ export interface SampleRow {
   printedTarget: string;
 }
 
-/** `scores` has an entry for each sample: all of the first pipeline's, then the next one's. */
-export function samplesOf(
-  { config, pipelines }: Task,
-  answers: readonly Answer[],
-  scores: readonly Scores[],
-): SampleRow[] {
+const hashesOf = (answer: Answer): Pick<Sample, "doc_hash" | "prompt_hash" | "target_hash"> => ({
+  doc_hash: answer.docHash,
+  prompt_hash: sha256(answer.texts[0]![0]!),
+  target_hash: sha256(answer.printedTarget),
+});
+
+function sampleOf({ config, pipelines }: Task, pipeline: number, answer: Answer, scores: Scores): SampleRow {
   const settings = config.output_type === "generate_until" ? [config.generation_kwargs] : [];
-  return pipelines.flatMap(({ name }, pipeline) =>
-    answers.map((answer, index) => {
-      const own = scores[pipeline * answers.length + index]!;
-      const fields = {
-        doc_id: answer.id,
-        doc: answer.doc,
-        target: answer.target,
-        arguments: answer.texts.map((texts) => [...texts, ...settings]),
-        resps: answer.responses,
-        filtered_resps: answer.filtered[pipeline]!,
-        filter: name,
-        metrics: Object.keys(own),
-        doc_hash: answer.docHash,
-        prompt_hash: sha256(answer.texts[0]![0]!),
-        target_hash: sha256(answer.printedTarget),
-        truncated: answer.truncated,
-        hit_token_limit: answer.limited,
-      };
-      return { sample: { ...fields, ...own }, printedTarget: answer.printedTarget };
-    }),
-  );
+  const fields = {
+    doc_id: answer.id,
+    doc: answer.doc,
+    target: answer.target,
+    arguments: answer.texts.map((texts) => [...texts, ...settings]),
+    resps: answer.responses,
+    filtered_resps: answer.filtered[pipeline]!,
+    filter: pipelines[pipeline]!.name,
+    metrics: Object.keys(scores),
+    ...hashesOf(answer),
+    truncated: answer.truncated,
+    hit_token_limit: answer.limited,
+  };
+  return { sample: { ...fields, ...scores }, printedTarget: answer.printedTarget };
 }
 
-export function taskHash(rows: readonly SampleRow[]): string {
-  return sha256(rows.map(({ sample }) => sample.doc_hash + sample.prompt_hash + sample.target_hash).join(""));
+/** `scores` are in the order of `byPipeline`. */
+export async function* samplesOf(
+  task: Task,
+  answers: AsyncIterable<Answer>,
+  scores: readonly Scores[],
+): AsyncIterable<SampleRow> {
+  let index = 0;
+  for await (const [pipeline, answer] of byPipeline(task, answers))
+    yield sampleOf(task, pipeline, answer, scores[index++]!);
+}
+
+export interface SampleSummary {
+  hash: string;
+  truncation: Assay["truncation"][string];
+}
+
+export async function summarizeSamples(task: Task, answers: AsyncIterable<Answer>): Promise<SampleSummary> {
+  const hash = createHash("sha256");
+  const truncation = { truncated: 0, hit_token_limit: 0 };
+  for await (const [pipeline, answer] of byPipeline(task, answers)) {
+    hash.update(Object.values(hashesOf(answer)).join(""));
+    if (pipeline > 0) continue;
+    truncation.truncated += Number(answer.truncated);
+    truncation.hit_token_limit += Number(answer.limited);
+  }
+  return { hash: hash.digest("hex"), truncation };
 }
 
 function printLeaves(value: unknown): unknown {

@@ -2,10 +2,10 @@ import { getOrSet, range } from "../collections.js";
 import { messageOf } from "../errors.js";
 import { AGGREGATIONS, type Aggregate, CORPUS_SCORES } from "../metrics/aggregations.js";
 import type { Scores } from "../metrics/metric-list.js";
-import type { Answer } from "../run/answers.js";
+
 import { scorersOf } from "../run/scoring.js";
 import type { Task } from "../tasks/task.js";
-import { type SampleRow, samplesOf } from "./samples.js";
+
 import type { FailedMetric, Totals } from "./types.js";
 
 /** What came of one scorer: the scores of every sample, or why there are none. */
@@ -16,7 +16,8 @@ export interface TaskTotals {
   higherIsBetter: Record<string, boolean | null>;
   failed: FailedMetric[];
   unscored: Record<string, number>;
-  samples: SampleRow[];
+  /** Every score of each sample. */
+  scores: Scores[];
 }
 
 const SHORT_BOOTSTRAP = 100;
@@ -25,13 +26,13 @@ const FAILED: Aggregate = { value: Number.NaN, stderr: "N/A" };
 /** Aggregates a task. `scored` is in the order of `scorersOf`. A metric that fails is NaN, and spares the others. */
 export async function totalTask(
   task: Task,
-  answers: readonly Answer[],
+  documents: number,
   scored: readonly Scored[],
   replicates: number,
 ): Promise<TaskTotals> {
   const failures = new Map<string, string>();
   const declared = new Map(task.metrics.map((metric) => [metric.name, metric]));
-  const scores: Scores[] = range(answers.length * task.pipelines.length).map(() => ({}));
+  const scores: Scores[] = range(documents * task.pipelines.length).map(() => ({}));
   for (const [index, scorer] of scorersOf(task).entries()) {
     const outcome = scored[index]!;
     if ("failure" in outcome) for (const name of scorer.metrics) failures.set(name, outcome.failure);
@@ -49,7 +50,7 @@ export async function totalTask(
   const unscored: Record<string, number> = {};
   for (const [pipeline, { name: filter }] of task.pipelines.entries()) {
     const columns = new Map<string, unknown[]>();
-    for (const own of scores.slice(pipeline * answers.length, (pipeline + 1) * answers.length)) {
+    for (const own of scores.slice(pipeline * documents, (pipeline + 1) * documents)) {
       for (const [name, value] of Object.entries(own)) getOrSet(columns, name, () => []).push(value);
     }
     for (const [name, values] of columns) {
@@ -64,7 +65,7 @@ export async function totalTask(
       totals[`${name},${filter}`] = value;
       totals[`${name}_stderr,${filter}`] = stderr;
       totals.sample_len = Math.max(totals.sample_len!, values.length);
-      const missing = answers.length - values.filter((each) => !Number.isNaN(each)).length;
+      const missing = documents - values.filter((each) => !Number.isNaN(each)).length;
       if (missing > 0 && !failures.has(name)) unscored[`${name},${filter}`] = missing;
     }
   }
@@ -73,6 +74,6 @@ export async function totalTask(
     higherIsBetter: Object.fromEntries([...declared].map(([name, { higherIsBetter }]) => [name, higherIsBetter])),
     failed: [...failures].map(([metric, reason]) => ({ task: task.name, metric, reason })),
     unscored,
-    samples: samplesOf(task, answers, scores),
+    scores,
   };
 }

@@ -1,5 +1,5 @@
 import { naming } from "../errors.js";
-import type { Outcome } from "../metrics/definitions.js";
+
 import type { Response } from "../models/model.js";
 import type { Question } from "../tasks/questions.js";
 import type { Task } from "../tasks/task.js";
@@ -17,7 +17,7 @@ export interface Answer extends Question {
   limited: boolean;
 }
 
-/** Joins a task's questions with their responses, and passes these through its filters. */
+/** Joins some of a task's questions with their responses, and passes these through its filters. */
 export async function answerQuestions(
   task: Task,
   questions: PlannedQuestion[],
@@ -60,9 +60,10 @@ export async function answerQuestions(
   return answers;
 }
 
-/** What metrics see of a task's samples. A sample is a pipeline's view of a document; each pipeline's come together. */
-export function outcomesOf(task: Task, answers: readonly Answer[]): (Outcome & { id: number })[] {
-  return task.pipelines.flatMap((_, pipeline) =>
-    answers.map((answer) => ({ ...answer, results: answer.filtered[pipeline]! })),
-  );
+/** A task's samples, each a pipeline's view of a document. Each pipeline's come together. */
+export async function* byPipeline(
+  { pipelines }: Task,
+  answers: AsyncIterable<Answer>,
+): AsyncIterable<[pipeline: number, answer: Answer]> {
+  for (const pipeline of pipelines.keys()) for await (const answer of answers) yield [pipeline, answer];
 }

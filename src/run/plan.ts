@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { breathe } from "../breathe.js";
-import { getOrSet, memoize, range } from "../collections.js";
+import { memoize, range } from "../collections.js";
 import type { Dataset } from "../datasets/fetch.js";
 import { readTable } from "../datasets/read.js";
 import { naming } from "../errors.js";
@@ -10,12 +10,13 @@ import { type GenerationSettings, resolveGeneration, surprisesIn } from "../mode
 import type { LanguageModel } from "../models/language-model.js";
 import type { Request } from "../models/model.js";
 import type { Key, Objects, Pages } from "../store/objects.js";
-import { readSegments } from "../store/segments.js";
+import { segmentEntries } from "../store/segments.js";
 import { buildQuestions, type Question } from "../tasks/questions.js";
 import type { Task } from "../tasks/task.js";
-import { cutChunks, type Pending } from "./chunks.js";
+import { type Chunk, Chunker, type Pending } from "./chunks.js";
 import type { Report } from "./events.js";
 import type { Run } from "./load.js";
+import { responseFolder } from "./response-folder.js";
 
 export interface PlannedQuestion extends Question {
   /** The id of each response, by request and repeat. */
@@ -25,17 +26,12 @@ export interface PlannedQuestion extends Question {
 export interface TaskPlan {
   dataset: Omit<Dataset, "splits">;
   available: number;
+  /** How many documents are evaluated. */
+  size: number;
   floats: string[];
   generation: GenerationSettings | null;
   questions: Key<Pages<PlannedQuestion>>;
   /** The folder of the store that holds its responses. */
-  responses: string;
-}
-
-export interface Chunk {
-  requests: Key<Pending[]>;
-  size: number;
-  /** The folder of the store that its responses go below. */
   responses: string;
 }
 
@@ -73,9 +69,13 @@ export async function planRun(
   const seeds = { sampling: spec.seeds.torch ?? randomInt(2 ** 32), fewshot: spec.seeds.fewshot ?? randomInt(2 ** 32) };
   const chat = model.chatTemplate === null ? undefined : compileChat(model.chatTemplate, model.tokens, note);
   const requests = { total: 0, computed: 0, reused: 0 };
-  /** Tasks on one data set share a folder of responses, and so their chunks and common prefixes. */
-  const pendingIn = new Map<string, Map<string, Pending>>();
-  const storedIn = memoize(async (folder: string) => new Set((await readSegments(objects, folder)).keys()));
+  const chunker = new Chunker(objects);
+  /** Whether each request met so far in a folder has a stored response. Tasks on one data set share a folder. */
+  const knownIn = memoize(async (folder: string) => {
+    const known = new Map<string, boolean>();
+    for await (const [id] of segmentEntries(objects, folder)) known.set(id, true);
+    return known;
+  });
 
   async function planTask(task: Task, { splits, ...dataset }: Dataset): Promise<TaskPlan> {
     const { name, config } = task;
@@ -83,25 +83,27 @@ export async function planRun(
     const generation = isGenerative ? resolveGeneration(config.generation_kwargs!, model, "generation_kwargs") : null;
     const noteOnTask = (text: string): void => note(`${name}: ${text}`);
     if (generation) surprisesIn(generation, config.generation_kwargs!).forEach(noteOnTask);
-    const { available, floats, questions } = await buildQuestions(task, {
+    const { available, size, floats, questions } = await buildQuestions(task, {
       limit: spec.limit,
       ids: spec.samples?.[name],
       fewshotSeed: seeds.fewshot,
       systemInstruction: spec.system_instruction,
       chat,
       multiturn: spec.fewshot_as_multiturn ?? true,
-      readSplit: (split) => readTable(splits[split]!),
+      readSplit: memoize((split) => readTable(splits[split]!)),
       note: noteOnTask,
     });
-    const responses = `responses/${model.identity}/${hashJson([dataset.path, dataset.name])}`;
-    const stored = await storedIn(responses);
-    const pending = getOrSet(pendingIn, responses, () => new Map<string, Pending>());
+    const responses = responseFolder(model, dataset);
+    const known = await knownIn(responses);
+    const pending: Pending[] = [];
 
     function register(request: Request, docId: number): string {
       const id = hashJson(request);
       requests.total++;
-      requests[stored.has(id) ? "reused" : "computed"]++;
-      if (!stored.has(id)) getOrSet(pending, id, () => ({ id, request, label: `${name}, document ${docId}` }));
+      requests[known.get(id) ? "reused" : "computed"]++;
+      if (known.has(id)) return id;
+      known.set(id, false);
+      pending.push({ id, request, label: `${name}, document ${docId}` });
       return id;
     }
     async function* planned(): AsyncIterable<PlannedQuestion> {
@@ -112,20 +114,16 @@ export async function planRun(
           repeats.map((repeat) => register(requestFor(each, generation, [seeds.sampling, name, id, repeat]), id)),
         );
         yield { ...question, responseIds };
+        await chunker.add(responses, pending.splice(0));
         await breathe();
       }
     }
-    return { dataset, available, floats, generation, responses, questions: await objects.putRows(planned()) };
+    return { dataset, available, size, floats, generation, responses, questions: await objects.putRows(planned()) };
   }
 
   const plans: TaskPlan[] = [];
   for (const [index, task] of tasks.entries()) {
     plans.push(await naming(`Task ${task.name}`, () => planTask(task, datasets[index]!)));
   }
-  const chunks: Chunk[] = [];
-  for (const [responses, pending] of pendingIn) {
-    for (const chunk of cutChunks(pending.values()))
-      chunks.push({ requests: await objects.put(chunk), size: chunk.length, responses });
-  }
-  return { model, seeds, tasks: plans, chunks, requests };
+  return { model, seeds, tasks: plans, chunks: await chunker.flush(), requests };
 }

@@ -5,7 +5,7 @@ import type { Scores } from "../metrics/metric-list.js";
 import { isNeural, type NeuralMetric } from "../metrics/neural/metric-model.js";
 import { isDict } from "../python/values.js";
 import type { Task } from "../tasks/task.js";
-import { type Answer, outcomesOf } from "./answers.js";
+import { type Answer, byPipeline } from "./answers.js";
 
 /** One piece of scoring that succeeds or fails alone: a metric, or the hook that gives all of a task's metrics. */
 export interface Scorer {
@@ -35,12 +35,10 @@ export function scorersOf({ config, metrics }: Task): Scorer[] {
   return [{ name: "process_results", metrics: metrics.map(({ name }) => name), score }];
 }
 
-/** The scores of each sample, in the order of `outcomesOf`. */
-export async function scoreSamples(task: Task, scorer: Scorer, answers: readonly Answer[]): Promise<Scores[]> {
-  const all: Scores[] = [];
-  for (const outcome of outcomesOf(task, answers)) {
-    all.push(await blaming(`document ${outcome.id}`, () => scorer.score(outcome)));
+/** The scores of each sample, in the order of `byPipeline`. */
+export async function* scoreSamples(task: Task, scorer: Scorer, answers: AsyncIterable<Answer>): AsyncIterable<Scores> {
+  for await (const [pipeline, answer] of byPipeline(task, answers)) {
+    yield blaming(`document ${answer.id}`, () => scorer.score({ ...answer, results: answer.filtered[pipeline]! }));
     await breathe();
   }
-  return all;
 }

@@ -6,6 +6,7 @@ import { blaming, InputError, validate } from "../errors.js";
 import { decodeText } from "../files.js";
 import type { MetricModelOptions, NeuralMetric } from "../metrics/neural/metric-model.js";
 import { resolveGeneration } from "../models/generation-settings.js";
+import type { LanguageModelOptions } from "../models/language-model.js";
 import { textOrList } from "../schemas.js";
 import { parseKeyValues } from "./key-values.js";
 import type { EvaluateOptions } from "./options.js";
@@ -163,4 +164,10 @@ export function parseSpec(given: Omit<EvaluateOptions, "onProgress" | "signal">,
       },
     },
   };
+}
+
+export function modelOptions({ model_args, apply_chat_template }: RunSpec): LanguageModelOptions {
+  const { pretrained, revision = "main", max_length: maxLength } = model_args;
+  const chatTemplate = apply_chat_template === true ? "default" : apply_chat_template || undefined;
+  return { pretrained, revision, maxLength, chatTemplate };
 }

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { memoize } from "../collections.js";
 import { IncompleteRunError, InputError, messageOf } from "../errors.js";
 import { isFolder } from "../files.js";
@@ -12,8 +13,11 @@ import { FolderStore } from "../store/folder.js";
 import { type Key, Objects } from "../store/objects.js";
 import { openHome } from "./home.js";
 import { ModelHost } from "./model-process.js";
+import { modelToPreload } from "./preload.js";
 import { holdServer } from "./server.js";
 import { workflowIdOf } from "./workflow-id.js";
+
+const PRELOAD_HEAD_START_MS = 300;
 
 export interface Evaluation {
   results: Results;
@@ -39,18 +43,28 @@ async function run(spec: RunSpec, report: Report, interrupted: AbortSignal[]): P
   const load = memoize(async (key: Key<RunSpec>) => loadRun(await objects.get(key), report));
   const key = await objects.put(spec);
   // A mistake in a task is told before any server starts.
-  const { tasks } = await load(key);
+  const loaded = await load(key);
+  const { tasks } = loaded;
 
-  const [server, { execute, whenAborted }] = await Promise.all([
-    holdServer(home.server, report),
-    import("./execute.js"),
-  ]);
   const ended = new AbortController();
   const models = new ModelHost();
+  const holding = holdServer(home.server, report);
+  async function prepare(): Promise<typeof import("./execute.js")> {
+    const preloading = modelToPreload(loaded, objects.store).then((model) => {
+      if (model && !ended.signal.aborted) models.preload(model);
+    });
+    // Importing Temporal holds the thread, so it goes second, unless weights have to be hashed first.
+    await Promise.race([preloading, setTimeout(PRELOAD_HEAD_START_MS)]);
+    return import("./execute.js");
+  }
   try {
+    const [server, { execute, whenAborted }] = await Promise.all([holding, prepare()]);
     const signal = AbortSignal.any([...interrupted, server.lost]);
     const workflowId = workflowIdOf(spec);
-    const onWait = (): void => report({ type: "phase", name: "Waiting for another copy of this command" });
+    function onWait(): void {
+      report({ type: "phase", name: "Waiting for another copy of this command" });
+      models.stop();
+    }
     await Promise.race([server.claim(workflowId, onWait), whenAborted(signal)]);
     const hub = new Hub(await hubSettings(), {
       signal: ended.signal,
@@ -74,7 +88,10 @@ async function run(spec: RunSpec, report: Report, interrupted: AbortSignal[]): P
   } finally {
     ended.abort();
     models.stop();
-    server.release();
+    await holding.then(
+      (server) => server.release(),
+      () => undefined,
+    );
   }
 }
 

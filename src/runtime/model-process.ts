@@ -135,6 +135,11 @@ export class ModelHost {
     return this.current.run(items, options);
   }
 
+  /** Starts to load a model ahead of its work, unless some work has come already. */
+  preload(model: Served): void {
+    this.current ??= new ModelProcess(model);
+  }
+
   stop(): void {
     this.current?.end(new Error("The model's process was stopped"));
     this.current = undefined;

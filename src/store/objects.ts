@@ -7,7 +7,7 @@ export type Key<T> = string & { readonly holds?: T };
 /** A list kept as pages, so that neither its writer nor its reader holds all of it. */
 export type Pages<T> = Key<T[]>[];
 
-const PAGE_CHARACTERS = 4 << 20;
+const PAGE_CHARACTERS = 1 << 20;
 /** Marks a number that JSON cannot hold. Text cannot be taken for one: it is the key of a wrapping object. */
 const NUMBER = "\0number";
 const BIGINT = "\0bigint";
@@ -66,13 +66,23 @@ export class Objects {
     return this.put(pages);
   }
 
-  async *rows<T>(key: Key<Pages<T>>): AsyncIterable<T> {
-    for (const page of await this.get(key)) yield* await this.get(page);
+  async *pages<T>(key: Key<Pages<T>>): AsyncIterable<T[]> {
+    for (const page of await this.get(key)) yield await this.get(page);
+  }
+
+  /** The rows, read anew by each loop over them. */
+  rows<T>(key: Key<Pages<T>>): AsyncIterable<T> {
+    const pages = (): AsyncIterable<T[]> => this.pages(key);
+    return {
+      async *[Symbol.asyncIterator]() {
+        for await (const page of pages()) yield* page;
+      },
+    };
   }
 
   async allRows<T>(key: Key<Pages<T>>): Promise<T[]> {
     const rows: T[] = [];
-    for await (const row of this.rows(key)) rows.push(row);
+    for await (const page of this.pages(key)) for (const row of page) rows.push(row);
     return rows;
   }
 

@@ -5,13 +5,15 @@ type Segment<T> = Record<string, T>;
 
 const SAVE_EVERY_MS = 1000;
 
-/** All answers saved below `folder`. A damaged segment is passed over, so its answers are computed again. */
+/** The answers saved below `folder`. A damaged segment is passed over, so its answers are computed again. */
+export async function* segmentEntries<T>(objects: Objects, folder: string): AsyncIterable<[string, T]> {
+  for (const key of await objects.store.list(folder))
+    yield* Object.entries((await objects.getIfWhole<Segment<T>>(key)) ?? {});
+}
+
 export async function readSegments<T>(objects: Objects, folder: string): Promise<Map<string, T>> {
   const answers = new Map<string, T>();
-  for (const key of await objects.store.list(folder)) {
-    const segment = await objects.getIfWhole<Segment<T>>(key);
-    for (const [id, answer] of Object.entries(segment ?? {})) answers.set(id, answer);
-  }
+  for await (const [id, answer] of segmentEntries<T>(objects, folder)) answers.set(id, answer);
   return answers;
 }
 

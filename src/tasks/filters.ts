@@ -12,6 +12,8 @@ type Filter = (responses: unknown[], docs: Doc[]) => unknown[] | Promise<unknown
 
 export interface Pipeline {
   name: string;
+  /** Whether it must be given all of a task's requests at once. */
+  needsAll: boolean;
   apply(responses: unknown[], docs: Doc[]): Promise<unknown[]>;
 }
 
@@ -88,6 +90,7 @@ export function compilePipelines({ filter_list }: TaskConfig): Pipeline[] {
     );
     return {
       name,
+      needsAll: steps.some((step) => step.function === "custom"),
       async apply(responses, docs) {
         let current = responses;
         for (const step of filters) current = await step(current, docs);

@@ -40,6 +40,8 @@ export interface QuestionOptions extends PromptStyle {
 export interface Questions {
   /** How many documents the split has. */
   available: number;
+  /** How many of them are asked about. */
+  size: number;
   floats: string[];
   /** Built one at a time, in order. */
   questions: Iterable<Question>;
@@ -148,7 +150,7 @@ export async function buildQuestions(task: Task, options: QuestionOptions): Prom
     return { ...common, references, texts: [[prompts[0]!, continuation(printedTarget)]] };
   }
 
-  return { available: docs.length, floats, questions: askAll(task, ids, ask, options.note) };
+  return { available: docs.length, size: ids.length, floats, questions: askAll(task, ids, ask, options.note) };
 }
 
 function* askAll(

@@ -99,7 +99,11 @@ export class CpuAttention implements Attention {
   }
 
   save(tokens: readonly number[], place: Place, slot: number): void {
-    if (place !== "path") return this.lanes.put(this.step, tokens, place.lane, slot);
+    if (place === "path") this.saveOnPath(tokens, slot);
+    else this.lanes.put(this.step, tokens, place.lane, slot);
+  }
+
+  private saveOnPath(tokens: readonly number[], slot: number): void {
     const { width } = this;
     this.path = this.path.map((array) => withRoom(array, (slot + tokens.length) * width, slot * width));
     for (let start = 0, end = 1; start < tokens.length; end++) {
