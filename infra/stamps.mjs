@@ -24,6 +24,6 @@ export function sourceHash() {
     "package.json",
     "tsconfig.json",
     "infra/build.mjs",
-    ...["src", "workflows", "activities", "tasks"].flatMap(below),
+    ...["src", "workflows", "activities", "tasks", "bench"].flatMap(below),
   ]);
 }
