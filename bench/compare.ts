@@ -25,6 +25,8 @@ export interface Settings {
 export interface Comparison {
   workload: Workload;
   ours: Measurement;
+  /** Our command once more, with all its work stored. */
+  again: Measurement;
   shipped: Measurement & { batchSize: number };
   fp32?: Measurement & { scoreGap: number };
   /** The seconds that the products with the weights alone would take, and the rate that this assumes. */
@@ -43,11 +45,11 @@ async function run(command: string[], { documents, flags }: Workload, env?: Node
   return { seconds, megabytes, output };
 }
 
-function runOurs(workload: Workload, { datasets }: Settings): Promise<Run> {
+function runOurs(workload: Workload, { datasets }: Settings, home: string): Promise<Run> {
   const args = ["--model_args", `pretrained=${workload.model}`, "--tasks", workload.task];
   // lm-eval's BLEURT is NaN without its own packages, so ours is made to be.
   const command = [...LM_ASSAY, ...args, "--metric_args", `bleurt.model=${join(emptyFolder(), "none")}`];
-  return run(command, workload, { LM_ASSAY_HOME: emptyFolder(), LM_ASSAY_DATASETS: datasets });
+  return run(command, workload, { LM_ASSAY_HOME: home, LM_ASSAY_DATASETS: datasets });
 }
 
 function runPeer(workload: Workload, settings: Settings, dtype: string, batchSize: number): Promise<Run> {
@@ -77,14 +79,19 @@ export async function compare(workload: Workload, settings: Settings): Promise<C
   const rate = await productRate(model);
 
   const runs: Run[] = [];
+  let home = "";
   async function timeOurs(count: number): Promise<void> {
-    for (const _ of range(count)) runs.push(await runOurs(workload, settings));
+    for (const _ of range(count)) {
+      home = emptyFolder();
+      runs.push(await runOurs(workload, settings, home));
+    }
   }
   await timeOurs(Math.ceil(settings.runs / 2));
   const tries: (Run & { batchSize: number })[] = [];
   for (const batchSize of settings.batchSizes ?? [workload.batchSize])
     tries.push({ ...(await runPeer(workload, settings, "auto", batchSize)), batchSize });
   await timeOurs(Math.floor(settings.runs / 2));
+  const again = await runOurs(workload, settings, home);
   const shipped = tries.sort(bySeconds)[0]!;
   const ours = runs.sort(bySeconds)[runs.length >> 1]!;
   const fp32 = isFloat32(workload)
@@ -97,6 +104,7 @@ export async function compare(workload: Workload, settings: Settings): Promise<C
   return {
     workload,
     ours,
+    again,
     shipped,
     ...(fp32 && { fp32: { ...fp32, scoreGap: scoreGap(ours.output, fp32.output) } }),
     limit: { seconds: operations / rate, gigaflops: rate / 1e9 },

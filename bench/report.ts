@@ -29,9 +29,10 @@ export function table(comparisons: Comparison[]): string {
     "Ratio to fp32",
     "Score gap",
     "Share of limit",
+    "Again, s",
     "MB: ours / lm-eval / fp32",
   ];
-  const rows = comparisons.map(({ workload, ours, shipped, fp32, limit }) => [
+  const rows = comparisons.map(({ workload, ours, again, shipped, fp32, limit }) => [
     workload.name,
     `${workload.documents}`,
     ours.seconds.toFixed(1),
@@ -42,6 +43,7 @@ export function table(comparisons: Comparison[]): string {
     fp32 ? `${ratio(fp32, ours).toFixed(2)}x` : "",
     fp32 ? (fp32.scoreGap === 0 ? "0" : fp32.scoreGap.toExponential(0)) : "",
     `${Math.round((100 * limit.seconds) / ours.seconds)} %`,
+    again.seconds.toFixed(1),
     [ours, shipped, fp32].map(megabytes).filter(Boolean).join(" / "),
   ]);
   return markdownTable([head, ...rows], { alignDelimiters: false });

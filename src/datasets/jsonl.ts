@@ -6,6 +6,12 @@ import { decodeText } from "../files.js";
 import { isDict, parseNumber } from "../python/values.js";
 import type { Doc, Table } from "./table.js";
 
+/** The parser builds a text letter by letter, which V8 keeps as a chain of 32 bytes a letter until it is first read. */
+function flatten(_key: string, value: unknown): unknown {
+  if (typeof value === "string") Buffer.byteLength(value);
+  return value;
+}
+
 /** Reads one JSON object from each line that is not blank. */
 export async function readJsonl(path: string): Promise<Table> {
   const docs: Doc[] = [];
@@ -16,7 +22,7 @@ export async function readJsonl(path: string): Promise<Table> {
     try {
       const line = decodeText(Buffer.from(bytes, "latin1"));
       if (line.trim() === "") continue;
-      const doc = parse(line, null, parseNumber);
+      const doc = parse(line, flatten, parseNumber);
       if (!isDict(doc)) throw new Error("it is not an object");
       docs.push(doc);
     } catch (error) {

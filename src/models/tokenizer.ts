@@ -9,11 +9,14 @@ import {
 import { blaming } from "../errors.js";
 import { readJson } from "../files.js";
 import type { Json } from "./checkpoint.js";
+import { piecewise } from "./piecewise.js";
 
 /** Text to token ids and back, as a tokenizer.json says. */
 export class Tokenizer {
   private readonly library: Library;
   private readonly special: Set<number>;
+  /** A quicker way to encode texts that start alike, where it gives the same. */
+  private readonly inPieces: ((text: string) => number[]) | undefined;
 
   /** `specialIds` are left out of decoded answers, along with the tokens that the file marks as special. */
   constructor(definition: Json, specialIds: number[] = []) {
@@ -22,6 +25,8 @@ export class Tokenizer {
     this.special = new Set([...specialIds, ...marked.map(({ id }) => id)]);
     alignPreTokenizer(this.library.pre_tokenizer);
     alignNormalizer(this.library.normalizer);
+    const bare = (text: string): number[] => this.library.encode(text, { add_special_tokens: false }).ids;
+    if (isCutAtSpaces(this.library) && this.encode("", true).length === 0) this.inPieces = piecewise(bare);
   }
 
   static async load(path: string, specialIds?: number[]): Promise<Tokenizer> {
@@ -30,7 +35,7 @@ export class Tokenizer {
 
   /** `wrap` adds the special tokens that the file's post-processor puts around a text. */
   encode(text: string, wrap: boolean): number[] {
-    return this.library.encode(text, { add_special_tokens: wrap }).ids;
+    return this.inPieces?.(text) ?? this.library.encode(text, { add_special_tokens: wrap }).ids;
   }
 
   decode(ids: readonly number[], keepSpecial: boolean): string {
@@ -44,6 +49,22 @@ export class Tokenizer {
   id(token: string): number | undefined {
     return this.library.token_to_id(token);
   }
+}
+
+/** GPT-2's way of splitting words always cuts before a space between letters, and what is on one side stays there. */
+function isCutAtSpaces(library: Library): boolean {
+  const { normalizer, pre_tokenizer: first } = library;
+  const steps = first instanceof SequencePreTokenizer ? first.tokenizers : [first];
+  const last = steps.at(-1);
+  return (
+    (normalizer === null || normalizer.config.type === "NFC") &&
+    steps.slice(0, -1).every((step) => step instanceof DigitsPreTokenizer) &&
+    last instanceof ByteLevelPreTokenizer &&
+    last.use_regex &&
+    [...library.get_added_tokens_decoder().values()].every(
+      ({ content, rstrip }) => !rstrip && !/[a-z] | [a-z]/i.test(content),
+    )
+  );
 }
 
 /** The library uses JavaScript's `\s` and `\d` where the reference, in Rust, uses Unicode's classes. */

@@ -1,8 +1,19 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { S3Store } from "../../src/store/s3.js";
-import { filesIn, lmAssay, PYTHIA, resultsIn, SMALL_METRICS, samplesIn, succeeded } from "../support/command.js";
-import { DATASETS, describeShared, folderWith, ROOT } from "../support/files.js";
+import {
+  filesIn,
+  lmAssay,
+  modelProcess,
+  PYTHIA,
+  resultsIn,
+  SMALL_METRICS,
+  samplesIn,
+  start,
+  succeeded,
+  until,
+} from "../support/command.js";
+import { DATASETS, describeShared, folderWith, jsonl, ROOT } from "../support/files.js";
 import { serveHub } from "../support/hub-server.js";
 import { ownTask } from "../support/own-task.js";
 import { startS3 } from "../support/s3-server.js";
@@ -62,6 +73,40 @@ test("the examples give lm-eval's table and files, and a repeat computes nothing
   expect(again.results).toEqual(first.results);
   expect(again.assay).toMatchObject({ resumed: false, requests: { computed: 0, reused: 24 } });
   expect(again.stderr).not.toContain("ETA");
+});
+
+test("a finished command is repeated without loading its model", async () => {
+  const { args } = ownTask();
+  const env = { LM_ASSAY_HOME: folderWith() };
+  async function loadsModel() {
+    const command = start([...PYTHIA, ...args], { env });
+    const seen = await until(() => modelProcess(command, "model") ?? (command.child.exitCode !== null && "none"));
+    await succeeded(command.ended);
+    return seen !== "none";
+  }
+  expect([await loadsModel(), await loadsModel()]).toEqual([true, false]);
+});
+
+test.each([
+  ["page by page", "{function: lowercase}, {function: take_first}", (text) => text.toLowerCase()],
+  ["all at once by a hook", "{function: custom, filter_fn: !function utils.count}", () => "5"],
+])("documents that fill several pages are filtered %s, and keep their own scores", async (_, steps, filter) => {
+  const docs = ["a", "b", "c", "d", "e"].map((text) => ({ text, answer: text, ballast: text.repeat(600_000) }));
+  const keys = [
+    `filter_list: [{name: plain, filter: [{function: take_first}]}, {name: other, filter: [${steps}]}]`,
+    "metric_list: [{metric: !function utils.letter, aggregation: mean}]",
+  ];
+  const utils = `export const count = (all) => all.map(() => String(all.length));
+    export const letter = ({ references, predictions }) => references[0].charCodeAt(0) + predictions[0].length / 100;`;
+  const { args } = ownTask({ keys: keys.join("\n"), files: { "docs.jsonl": jsonl(docs), "utils.js": utils } });
+  const samples = samplesIn((await evaluated([...PYTHIA, ...args])).output, "own");
+  expect(samples.map(({ filter, doc }) => filter + doc.text)).toEqual(
+    ["plain", "other"].flatMap((name) => docs.map(({ text }) => name + text)),
+  );
+  for (const { doc, resps, filtered_resps, letter, ...sample } of samples) {
+    const text = sample.filter === "plain" ? resps[0][0] : filter(resps[0][0]);
+    expect([filtered_resps, letter]).toEqual([[text], doc.text.charCodeAt(0) + text.length / 100]);
+  }
 });
 
 test("hooks in TypeScript and JavaScript shape documents, prompts and scores, and an edit to one counts at once", async () => {

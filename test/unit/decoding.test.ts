@@ -21,6 +21,26 @@ test("the tokenizer splits digits and whitespace as the Rust one does", () => {
   expect(tokenizer.encode("a  \u0085b  \ufeffc", true)).toEqual([81, 256, 141, 223, 82, 216, 216, 186, 136, 140, 83]);
 });
 
+test.each(["HuggingFaceTB/SmolLM2-135M-Instruct", "EleutherAI/pythia-70m", "openai-community/gpt2"])(
+  "for %s, a text that starts like the one before has the tokens that it has as a whole",
+  async (name) => {
+    const path = await (await Checkpoint.open(name, "main", await sources())).fetch("tokenizer.json");
+    const [pieces, whole] = [await Tokenizer.load(path), await Tokenizer.load(path)];
+    expect(pieces.inPieces).toBeDefined();
+    whole.inPieces = undefined;
+    const bits = ["the", " the", " s", "e", " ", "   ", "\n", "'s", "'", "12", "\u0301", "😀", "<|endoftext|>", "."];
+    const text = fc.array(fc.constantFrom(...bits), { maxLength: 150, size: "max" }).map((all) => all.join(""));
+    const property = fc.property(fc.array(fc.tuple(fc.nat(600), text), { minLength: 3 }), (edits) => {
+      let current = "";
+      for (const [kept, added] of edits) {
+        current = current.slice(0, kept) + added;
+        expect(pieces.encode(current, true)).toEqual(whole.encode(current, true));
+      }
+    });
+    fc.assert(property, { seed: 8 });
+  },
+);
+
 describe("windows", () => {
   const windows = new Windows(tokenizer, PREFIX, 50);
   const parts = (context, continuation) => {

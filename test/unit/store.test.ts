@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { range } from "../../src/collections.js";
-import { cutChunks } from "../../src/run/chunks.js";
+import { Chunker, cutChunks } from "../../src/run/chunks.js";
 import { Objects } from "../../src/store/objects.js";
 import { openStore } from "../../src/store/open.js";
 import { readSegments, writeSegments } from "../../src/store/segments.js";
@@ -79,4 +79,19 @@ test("chunks hold every request once, with like texts together", () => {
     expect(chunks.every((chunk) => chunk.length > 0)).toBe(true);
   });
   fc.assert(property, { seed: 7, numRuns: 30 });
+});
+
+test("requests are stored before they are all known, each once and with its folder", async () => {
+  const objects = new Objects(await openStore(folderWith()));
+  const chunker = new Chunker(objects);
+  const ids = Array.from({ length: 30_000 }, (_, id) => id);
+  for (const id of ids) await chunker.add(`f${id % 2}`, [{ id, request: { type: "rolling", text: `${id}` } }]);
+  expect(await objects.store.list("objects")).not.toEqual([]);
+  const stored = [];
+  for (const { requests, responses, size } of await chunker.flush()) {
+    const own = (await objects.get(requests)).map(({ id }) => id);
+    expect([own.length, own.every((id) => responses === `f${id % 2}`)]).toEqual([size, true]);
+    stored.push(...own);
+  }
+  expect(stored.sort((a, b) => a - b)).toEqual(ids);
 });
