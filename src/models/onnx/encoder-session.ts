@@ -35,7 +35,7 @@ export class EncoderSession {
     for (const index of range(encoder.layers)) {
       const block = `${names.block}.${index}.`;
       const qkv = names.qkv.map((name) => graph.op("Unsqueeze", [layers.linear(block + name, hidden), graph.ints(0)]));
-      const mixed = graph.op("ms.MultiHeadAttention", [...qkv, "", "", mask], { num_heads: encoder.heads });
+      const mixed = graph.op("Attention", [...qkv, mask], { q_num_heads: encoder.heads, kv_num_heads: encoder.heads });
       const attended = layers.linear(block + names.out, graph.op("Squeeze", [mixed, graph.ints(0)]));
       hidden = norm(block + names.attentionNorm, layers.add(hidden, attended));
       const active = layers.activate(encoder.activation, layers.linear(block + names.up, hidden));
