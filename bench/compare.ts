@@ -35,6 +35,7 @@ export interface Comparison {
 
 /** lm-eval crashes on its own version of this task. */
 const PEER_TASKS: Record<string, string> = { mediqa_qa2019_perplexity: "mediqa_perplexity_peer" };
+const BERT_SCORED = "mediqa_qa2019";
 
 type Run = Measurement & { output: string };
 
@@ -61,12 +62,14 @@ function runPeer(workload: Workload, settings: Settings, dtype: string, batchSiz
   return run([settings.peer, ...args], workload);
 }
 
-/** One untimed run in which lm-eval may install itself, and converts the data sets to its own format. */
+/** Untimed runs in which lm-eval may install itself, converts the data sets and fetches its metrics' files. */
 export async function warmPeer(workloads: Workload[], settings: Settings): Promise<void> {
   const tasks = new Set(workloads.map(({ task }) => PEER_TASKS[task] ?? task));
-  const args = ["--model", "dummy", "--include_path", settings.peerTasks, "--tasks", [...tasks].join(",")];
-  const command = [settings.peer, ...args, "--limit", "1", "--predict_only", "--output_path", emptyFolder()];
-  await measure(command, { HF_HUB_OFFLINE: process.env.HF_HUB_OFFLINE });
+  const command = [settings.peer, "--model", "dummy", "--limit", "1", "--output_path", emptyFolder()];
+  const online = { HF_HUB_OFFLINE: process.env.HF_HUB_OFFLINE };
+  const all = ["--include_path", settings.peerTasks, "--tasks", [...tasks].join(","), "--predict_only"];
+  await measure([...command, ...all], online);
+  if (tasks.has(BERT_SCORED)) await measure([...command, "--tasks", BERT_SCORED], online);
 }
 
 const bySeconds = (a: Run, b: Run): number => a.seconds - b.seconds;
@@ -75,7 +78,7 @@ const bySeconds = (a: Run, b: Run): number => a.seconds - b.seconds;
 export async function compare(workload: Workload, settings: Settings): Promise<Comparison> {
   const sources = { hub: new Hub(await hubSettings()), store: new FolderStore(emptyFolder()), cwd: emptyFolder() };
   const model = await fetchLanguageModel({ pretrained: workload.model, revision: "main" }, sources);
-  const scorer = workload.task === "mediqa_qa2019" ? await fetchMetricModel("bert_score", {}, sources) : undefined;
+  const scorer = workload.task === BERT_SCORED ? await fetchMetricModel("bert_score", {}, sources) : undefined;
   const rate = await productRate(model);
 
   const runs: Run[] = [];
@@ -94,6 +97,8 @@ export async function compare(workload: Workload, settings: Settings): Promise<C
   const again = await runOurs(workload, settings, home);
   const shipped = tries.sort(bySeconds)[0]!;
   const ours = runs.sort(bySeconds)[runs.length >> 1]!;
+  if (scoreGap(ours.output, shipped.output) === Number.POSITIVE_INFINITY)
+    throw new Error(`On ${workload.name} only one program computed some metric, so their times cannot be compared`);
   const fp32 = isFloat32(workload)
     ? shipped
     : settings.fp32 && (await runPeer(workload, settings, "float32", shipped.batchSize));

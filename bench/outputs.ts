@@ -25,12 +25,14 @@ function totalsIn(folder: string): Totals {
   return Object.values<Totals>(JSON.parse(text).results)[0]!;
 }
 
-/** The largest relative difference between lm-eval's scores and ours. A score that we lack makes it infinite. */
+/** The largest relative difference between lm-eval's scores and ours. A score that only one has makes it infinite. */
 export function scoreGap(ours: string, theirs: string): number {
   const own: Record<string, unknown> = { ...totalsIn(ours) };
   const gaps = Object.entries(totalsIn(theirs)).map(([key, value]) => {
-    if (!key.includes(",") || key.includes("_stderr,") || typeof value !== "number" || own[key] === value) return 0;
-    return typeof own[key] === "number" ? Math.abs(own[key] / value - 1) : Number.POSITIVE_INFINITY;
+    const mine = own[key];
+    if (!key.includes(",") || key.includes("_stderr,") || mine === value) return 0;
+    if (typeof mine !== "number" || typeof value !== "number") return Number.POSITIVE_INFINITY;
+    return Math.abs(mine - value) / Math.max(Math.abs(mine), Math.abs(value));
   });
   return Math.max(...gaps);
 }
