@@ -1,74 +1,95 @@
-import { messageOf } from "../src/errors.js";
 import type { Scores } from "../src/metrics/metric-list.js";
 import type { MetricModel } from "../src/metrics/neural/metric-model.js";
-import { assembleResults, type RunIdentity, type TaskSummary } from "../src/results/assemble.js";
-import { openOutput, publish, type StoredResults } from "../src/results/publish.js";
+import { assembleResults, type TaskSummary } from "../src/results/assemble.js";
+import { type StoredResults, publish as writeFiles } from "../src/results/publish.js";
 import { samplesOf, summarizeSamples } from "../src/results/samples.js";
 import { type Scored, totalTask } from "../src/results/task-totals.js";
+import type { Results } from "../src/results/types.js";
 import type { Answer } from "../src/run/answers.js";
 import type { Plan } from "../src/run/plan.js";
-import type { RunSpec } from "../src/run/spec.js";
-import type { Key, Pages } from "../src/store/objects.js";
-import type { Services } from "./services.js";
+import type { RunContext } from "../src/runtime/run-context.js";
+import type { Key, Objects, Pages } from "../src/store/objects.js";
+import type { Failure } from "../workflows/protocol.js";
 
 export interface ScoredTask {
   answers: Key<Pages<Answer>>;
   /** In the order of the task's scorers. */
-  scored: Scored<Key<Pages<Scores>>>[];
+  scored: ({ scores: Key<Pages<Scores>> } | Failure)[];
 }
 
 export interface AggregateInput {
-  spec: Key<RunSpec>;
-  identity: RunIdentity;
   plan: Key<Plan>;
   tasks: ScoredTask[];
   metricModels: Key<MetricModel>[];
+  resumed: boolean;
+  startedAt: number;
 }
 
-export interface FinishActivities {
-  aggregate(input: AggregateInput): Promise<Key<StoredResults>>;
-  /** Writes the files, if the run has an output path, and returns where the results are. */
-  publish(input: { spec: Key<RunSpec>; results: Key<StoredResults> }): Promise<string | null>;
+/** By task or group, and by metric. */
+export type Headline = Record<string, Record<string, number | string>>;
+
+/** With no more tasks and groups than this, and metrics of each, a headline fits a history. */
+const MOST_IN_HEADLINE = 100;
+
+function headline({ results, groups }: Results): Headline {
+  const lines = Object.entries({ ...groups, ...results }).slice(0, MOST_IN_HEADLINE);
+  return Object.fromEntries(
+    lines.map(([name, totals]) => {
+      const scores = Object.entries(totals).filter(([key]) => key.includes(",") && !key.includes("_stderr,"));
+      const shown = scores.map(([key, value]) => [key, Number.isFinite(value) ? value : String(value)]);
+      return [name, Object.fromEntries(shown.slice(0, MOST_IN_HEADLINE))];
+    }),
+  );
 }
 
-export function finishActivities({ objects, load, report }: Services): FinishActivities {
-  return {
-    async aggregate(input) {
-      report({ type: "phase", name: "Aggregating" });
-      const run = await load(input.spec);
-      const plan = await objects.get(input.plan);
-      const summaries: TaskSummary[] = [];
-      const logged: StoredResults["samples"] = [];
-      for (const [index, task] of run.tasks.entries()) {
-        const keys = input.tasks[index]!;
-        const { size, floats } = plan.tasks[index]!;
-        const scored = await Promise.all(
-          keys.scored.map(async (each) => ("failure" in each ? each : { scores: await objects.allRows(each.scores) })),
-        );
-        const { scores, ...totals } = await totalTask(task, size, scored, run.spec.bootstrap_iters);
-        const answers = objects.rows(keys.answers);
-        summaries.push({ ...totals, ...(await summarizeSamples(task, answers)) });
-        if (run.spec.log_samples)
-          logged.push({ task: task.name, rows: await objects.putRows(samplesOf(task, answers, scores)), floats });
-      }
-      const metricModels = await Promise.all(input.metricModels.map((key) => objects.get(key)));
-      const results = await assembleResults({ run, identity: input.identity, plan, summaries, metricModels });
-      return objects.put({ results, samples: logged });
-    },
+async function readScored(objects: Objects, each: ScoredTask["scored"][number]): Promise<Scored> {
+  if ("scores" in each) return { scores: await objects.allRows(each.scores) };
+  return { failure: (each.whole && (await objects.getIfWhole(each.whole))) || each.failure };
+}
 
-    async publish(input) {
-      const { output_path, cwd } = (await load(input.spec)).spec;
-      if (!output_path) return null;
-      report({ type: "phase", name: "Publishing" });
-      const location = await publish(
-        await openOutput(output_path, cwd),
-        await objects.get(input.results),
-        objects,
-      ).catch((error: unknown) => {
-        throw new Error(`The results could not be written to ${output_path}: ${messageOf(error)}`);
-      });
-      report({ type: "phase", name: `Results: ${location}` });
-      return location;
-    },
-  };
+export async function aggregate(
+  { record, job, ledger, objects, scope, load, report }: RunContext,
+  input: AggregateInput,
+): Promise<{ results: Key<StoredResults>; scores: Headline }> {
+  report({ type: "phase", name: "Aggregating" });
+  const run = await load();
+  const plan = await objects.get(input.plan);
+  const summaries: TaskSummary[] = [];
+  const logged: StoredResults["samples"] = [];
+  for (const [index, task] of run.tasks.entries()) {
+    const keys = input.tasks[index]!;
+    const { size, floats } = plan.tasks[index]!;
+    const scored = await Promise.all(keys.scored.map((each) => readScored(objects, each)));
+    const { scores, ...totals } = await totalTask(task, size, scored, run.spec.bootstrap_iters);
+    const answers = objects.rows(keys.answers);
+    summaries.push({ ...totals, ...(await summarizeSamples(task, answers)) });
+    if (run.spec.log_samples)
+      logged.push({ task: task.name, rows: await objects.putRows(samplesOf(task, answers, scores)), floats });
+  }
+  const metricModels = await Promise.all(input.metricModels.map((key) => objects.get(key)));
+
+  const { resumed, startedAt } = input;
+  const date = (await ledger.date.read()) ?? startedAt;
+  await ledger.date.write(date);
+  const { runId, workflowId, gitHash } = record;
+  const identity = { runId, workflowId, gitHash, resumed, startedAt, date, rescoredFrom: job.basis?.runId ?? null };
+  const results = assembleResults({ run, identity, plan, summaries, metricModels });
+  const basis = { runId, model: plan.model, seeds: plan.seeds, scope };
+  const stored = { results, samples: logged, basis, numFewshot: run.spec.num_fewshot };
+  return { results: await objects.put(stored), scores: headline(results) };
+}
+
+/** Writes the files, if that is the worker's part, and records the run as finished. It returns where the results are. */
+export async function publish(
+  { ledger, objects, output, report }: RunContext,
+  input: { results: Key<StoredResults> },
+): Promise<string> {
+  let outcome = await ledger.outcome.read();
+  if (!outcome) {
+    const [place, stored] = await Promise.all([output(), objects.get(input.results)]);
+    const location = place ? await writeFiles(place, stored, objects, report) : null;
+    outcome = { results: input.results, location, finishedAt: Date.now() };
+    await ledger.outcome.write(outcome);
+  }
+  return outcome.location ?? objects.store.locate(outcome.results);
 }

@@ -1,20 +1,32 @@
 import { mapValues } from "../src/collections.js";
-import { type FinishActivities, finishActivities } from "./finish.js";
-import { type InferActivities, inferActivities } from "./infer.js";
-import { type PrepareActivities, prepareActivities } from "./prepare.js";
-import { type ScoreActivities, scoreActivities } from "./score.js";
-import type { Services } from "./services.js";
-import { supervise } from "./supervise.js";
+import type { RunContext } from "../src/runtime/run-context.js";
+import { aggregate, publish } from "./finish.js";
+import { inferChunk } from "./infer.js";
+import { fetchDataset, fetchMetricModel, fetchModel, outlineRun, planRequests } from "./prepare.js";
+import { collectAnswers, scoreMetric, scoreNeuralMetric } from "./score.js";
+import { type Call, type OpenRun, supervise } from "./supervise.js";
 
-export type { Services };
-export type Activities = PrepareActivities & InferActivities & ScoreActivities & FinishActivities;
+const ACTIVITIES = {
+  outlineRun,
+  fetchModel,
+  fetchDataset,
+  fetchMetricModel,
+  planRequests,
+  inferChunk,
+  collectAnswers,
+  scoreMetric,
+  scoreNeuralMetric,
+  aggregate,
+  publish,
+};
 
-export function createActivities(services: Services): Activities {
-  const all = {
-    ...prepareActivities(services),
-    ...inferActivities(services),
-    ...scoreActivities(services),
-    ...finishActivities(services),
-  };
-  return mapValues<(input: never) => Promise<unknown>, unknown>(all, supervise) as unknown as Activities;
+export type Activities = typeof ACTIVITIES;
+export type InputOf<Name extends keyof Activities> =
+  Parameters<Activities[Name]> extends [unknown, infer Input] ? Omit<Input, keyof Call> : object;
+export type OutputOf<Name extends keyof Activities> = Awaited<ReturnType<Activities[Name]>>;
+
+export function createActivities(open: OpenRun, onFailure: (text: string) => void = () => undefined): object {
+  return mapValues<(run: RunContext, input: never) => Promise<unknown>, unknown>(ACTIVITIES, (activity) =>
+    supervise<never, unknown>(activity, open, onFailure),
+  );
 }

@@ -1,67 +1,100 @@
-import { basename } from "node:path";
 import { cancellationSignal } from "@temporalio/activity";
-import { memoize, sum } from "../src/collections.js";
+import { sum } from "../src/collections.js";
+import { Crash } from "../src/errors.js";
 import type { Response } from "../src/models/model.js";
+import { type Pending, segmentFolder } from "../src/run/chunks.js";
+import type { Report } from "../src/run/events.js";
+import { isolate } from "../src/run/isolate.js";
 import type { Plan } from "../src/run/plan.js";
+import type { Fault } from "../src/runtime/model-protocol.js";
+import type { RunContext } from "../src/runtime/run-context.js";
 import type { Key } from "../src/store/objects.js";
-import { readSegments, writeSegments } from "../src/store/segments.js";
-import type { Services } from "./services.js";
-import { heartbeatDetails } from "./supervise.js";
+import { readSegments, saving, writeSegments } from "../src/store/segments.js";
+import { type Call, heartbeatDetails } from "./supervise.js";
 
-export interface InferActivities {
-  /** Answers those requests of a chunk that an earlier attempt has not, and returns how many that were. */
-  inferChunk(input: { plan: Key<Plan>; chunk: number }): Promise<number>;
+/** From this many failures on, a chunk is searched for a request that ends the model's process. */
+const SUSPECT_AFTER = 2;
+const MOST_FAULTS = 10;
+
+const tallies = new WeakMap<Plan, { done: number; underWay: number; total: number; doneIn: number[] }>();
+
+/** Returns a function that tells the command and Temporal how far a chunk is. */
+function progressOf(plan: Plan, chunk: number, report: Report): (done: number, underWay?: number) => void {
+  const total = (): number => sum(plan.chunks.map(({ size }) => size));
+  const tally = tallies.get(plan) ?? { done: 0, underWay: 0, total: total(), doneIn: [] };
+  tallies.set(plan, tally);
+  const beat = heartbeatDetails();
+  return (own, underWay = tally.underWay) => {
+    tally.done += own - (tally.doneIn[chunk] ?? 0);
+    tally.doneIn[chunk] = own;
+    tally.underWay = underWay;
+    beat({ done: own, total: plan.chunks[chunk]!.size });
+    report({ type: "progress", label: "inference", done: tally.done, underWay, total: tally.total, unit: "requests" });
+  };
 }
 
-export function inferActivities({ objects, models, report }: Services): InferActivities {
-  const open = memoize(async (key: Key<Plan>) => {
-    const plan = await objects.get(key);
-    return {
-      ...plan,
-      total: sum(plan.chunks.map(({ size }) => size)),
-      done: 0,
-      underWay: 0,
-      doneIn: plan.chunks.map(() => 0),
-    };
-  });
+/** Answers those requests of a chunk that an earlier attempt has not. It returns the first of those that failed. */
+export async function inferChunk(
+  run: RunContext,
+  input: Call & { plan: Key<Plan>; chunk: number },
+): Promise<{ requests: number; faults: Fault[] }> {
+  const { objects, ledger, models } = run;
+  const plan = await run.plan(input.plan);
+  const chunk = plan.chunks[input.chunk]!;
+  const [model, requests, saved, drafts = {}] = await Promise.all([
+    run.localModel(plan.model),
+    objects.get(chunk.requests),
+    readSegments(objects, segmentFolder(chunk)),
+    ledger.drafts(chunk).read(),
+  ]);
+  const settled = new Set(saved.keys());
+  const isSettled = ({ id }: Pending): boolean => settled.has(id);
+  const unsettled = (): Pending[] => requests.filter((item) => !isSettled(item));
+  const show = progressOf(plan, input.chunk, run.report);
+  show(settled.size);
 
-  return {
-    async inferChunk(input) {
-      const plan = await open(input.plan);
-      const chunk = plan.chunks[input.chunk]!;
-      const folder = `${chunk.responses}/${basename(chunk.requests, ".json")}`;
-      const saved = await readSegments(objects, folder);
-      const pending = (await objects.get(chunk.requests)).filter(({ id }) => !saved.has(id));
+  const faults: Fault[] = [];
+  function blame({ id, label }: Pending, { message, isInput }: Fault): void {
+    settled.add(id);
+    faults.push({ message: `Task ${label}: ${message}`, isInput });
+  }
 
-      const beat = heartbeatDetails();
-      function advance(count: number): void {
-        plan.doneIn[input.chunk]! += count;
-        plan.done += count;
-        beat({ done: plan.doneIn[input.chunk], total: chunk.size });
-        const { done, underWay, total } = plan;
-        report({ type: "progress", label: "inference", done, underWay, total, unit: "requests" });
-      }
-      advance(chunk.size - pending.length - plan.doneIn[input.chunk]!);
+  let areDraftsSaved = true;
+  async function saveDrafts(): Promise<void> {
+    if (areDraftsSaved || settled.size === chunk.size) return;
+    areDraftsSaved = true;
+    await ledger.drafts(chunk).write(drafts);
+  }
 
-      await writeSegments<Response>(objects, folder, (save) =>
-        models.run(
-          plan.model,
-          pending.map(({ request }) => request),
-          {
-            signal: cancellationSignal(),
-            labelOf: (index) => pending[index]!.label,
-            onUnderWay(requests) {
-              plan.underWay = requests;
-              advance(0);
-            },
-            onResult(index, response) {
-              save(pending[index]!.id, response);
-              advance(1);
-            },
+  async function answerAll(save: (id: string, response: Response) => void): Promise<void> {
+    const ask = (items: Pending[], isAlone = true): Promise<void> =>
+      models.run(
+        model,
+        items.map(({ id, request }) => (drafts[id] ? { ...request, draft: drafts[id] } : request)),
+        {
+          isAlone,
+          signal: cancellationSignal(),
+          onUnderWay: (underWay) => show(settled.size, underWay),
+          onRefusal: (index, fault) => blame(items[index]!, fault),
+          onDraft(index, ids) {
+            drafts[items[index]!.id] = ids;
+            areDraftsSaved = false;
           },
-        ),
+          onResult(index, response) {
+            save(items[index]!.id, response);
+            show(settled.add(items[index]!.id).size);
+          },
+        },
       );
-      return pending.length;
-    },
-  };
+    try {
+      if (input.failures < SUSPECT_AFTER) await ask(unsettled(), false);
+    } catch (error) {
+      if (!(error instanceof Crash && error.isInput)) throw error;
+    }
+    await isolate(unsettled(), { ask, isSettled, blame });
+  }
+
+  await saving(saveDrafts, () => writeSegments(objects, segmentFolder(chunk), answerAll));
+  if (faults.length === 0) await ledger.markDone(chunk);
+  return { requests: chunk.size, faults: faults.slice(0, MOST_FAULTS) };
 }

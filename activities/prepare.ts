@@ -1,13 +1,16 @@
-import { type Dataset, fetchDataset } from "../src/datasets/fetch.js";
-import { naming } from "../src/errors.js";
-import { fetchMetricModel, type MetricModel, type NeuralMetric } from "../src/metrics/neural/metric-model.js";
-import { fetchLanguageModel, type LanguageModel } from "../src/models/language-model.js";
-import { openOutput } from "../src/results/publish.js";
+import { getOrSet } from "../src/collections.js";
+import type { Dataset } from "../src/datasets/fetch.js";
+import { InputError } from "../src/errors.js";
+import { hashJson } from "../src/hash.js";
+import { hasOwnHooks } from "../src/job/job.js";
+import type { MetricModel, NeuralMetric } from "../src/metrics/neural/metric-model.js";
+import type { LanguageModel } from "../src/models/language-model.js";
+import { planEvents } from "../src/run/events.js";
 import { type Plan, planRun } from "../src/run/plan.js";
+import { resumePlan } from "../src/run/resume-plan.js";
 import { type Scorer, scorersOf } from "../src/run/scoring.js";
-import { modelOptions, type RunSpec } from "../src/run/spec.js";
+import type { RunContext } from "../src/runtime/run-context.js";
 import type { Key } from "../src/store/objects.js";
-import type { Services, TaskRef } from "./services.js";
 
 /** What the workflow needs to know of a task. */
 export interface TaskOutline {
@@ -15,56 +18,86 @@ export interface TaskOutline {
   scorers: Pick<Scorer, "name" | "neural">[];
 }
 
+/** The chunks, next to each other in a plan, of the tasks on one data set. */
+export interface Stretch {
+  name: string;
+  chunks: number;
+  requests: number;
+}
+
 export interface Planned {
   plan: Key<Plan>;
-  chunks: number;
+  stretches: Stretch[];
   requests: Plan["requests"];
 }
 
-export interface PrepareActivities {
-  /** Checks the tasks and the place for the results. */
-  outlineRun(input: { spec: Key<RunSpec> }): Promise<TaskOutline[]>;
-  fetchModel(input: { spec: Key<RunSpec> }): Promise<Key<LanguageModel>>;
-  fetchDataset(input: TaskRef): Promise<Key<Dataset>>;
-  fetchMetricModel(input: { spec: Key<RunSpec>; metric: NeuralMetric }): Promise<Key<MetricModel>>;
-  planRequests(input: { spec: Key<RunSpec>; model: Key<LanguageModel>; datasets: Key<Dataset>[] }): Promise<Planned>;
+/** At six events a step, this leaves room for retries below Temporal's limit of 51,200 in a history. */
+const MOST_STEPS = 7000;
+const LONGEST_NAME = 80;
+
+/** Checks the tasks and the place for the results. */
+export async function outlineRun({ load, output }: RunContext): Promise<TaskOutline[]> {
+  const outlines = (await load()).tasks.map((task) => ({
+    name: task.name,
+    scorers: scorersOf(task).map(({ name, neural }) => ({ name, neural })),
+  }));
+  if (2 * outlines.length + outlines.flatMap(({ scorers }) => scorers).length > MOST_STEPS)
+    throw new InputError(`${outlines.length} tasks with their metrics are too many for one run; split it.`);
+  await (await output())?.store.checkWritable();
+  return outlines;
 }
 
-export function prepareActivities({ objects, hub, mirror, load, report }: Services): PrepareActivities {
-  const { store } = objects;
-  return {
-    async outlineRun(input) {
-      const { spec, tasks } = await load(input.spec);
-      if (spec.output_path) await (await openOutput(spec.output_path, spec.cwd)).store.checkWritable();
-      return tasks.map((task) => ({
-        name: task.name,
-        scorers: scorersOf(task).map(({ name, neural }) => ({ name, neural })),
-      }));
-    },
+export async function fetchModel({ job, objects, model, report }: RunContext): Promise<Key<LanguageModel>> {
+  report({ type: "phase", name: "Fetching the model and data sets" });
+  return objects.put(job.basis?.model ?? (await model()));
+}
 
-    async fetchModel(input) {
-      report({ type: "phase", name: "Fetching the model and data sets" });
-      const { spec } = await load(input.spec);
-      return objects.put(await fetchLanguageModel(modelOptions(spec), { hub, store, cwd: spec.cwd }));
-    },
+export async function fetchDataset(run: RunContext, input: { task: number }): Promise<Omit<Dataset, "splits">> {
+  const { splits: _, ...revision } = await run.dataset(input.task);
+  return revision;
+}
 
-    async fetchDataset(input) {
-      const { name, dataset } = (await load(input.spec)).tasks[input.task]!;
-      return objects.put(await naming(`Task ${name}`, () => fetchDataset(dataset, { hub, mirror })));
-    },
+export async function fetchMetricModel(run: RunContext, input: { metric: NeuralMetric }): Promise<Key<MetricModel>> {
+  return run.objects.put(await run.metricModel(input.metric));
+}
 
-    async fetchMetricModel({ spec, metric }) {
-      const { metric_args, cwd } = (await load(spec)).spec;
-      return objects.put(await fetchMetricModel(metric, metric_args[metric], { hub, store, cwd }));
-    },
+function stretchesOf(plan: Plan, names: string[]): Stretch[] {
+  const stretches = new Map<string, Stretch>();
+  for (const { responses, size } of plan.chunks) {
+    const stretch = getOrSet(stretches, responses, () => {
+      const own = names.filter((_, task) => plan.tasks[task]!.responses === responses);
+      return { name: own.join("+").slice(0, LONGEST_NAME), chunks: 0, requests: 0 };
+    });
+    stretch.chunks++;
+    stretch.requests += size;
+  }
+  return [...stretches.values()];
+}
 
-    async planRequests(input) {
-      report({ type: "phase", name: "Planning requests" });
-      const datasets = await Promise.all(input.datasets.map((key) => objects.get(key)));
-      const plan = await planRun(await load(input.spec), await objects.get(input.model), datasets, objects, report);
-      const { total, computed, reused } = plan.requests;
-      report({ type: "phase", name: `Inference: ${total} requests, ${reused} reused, ${computed} to compute` });
-      return { plan: await objects.put(plan), chunks: plan.chunks.length, requests: plan.requests };
-    },
-  };
+/** `goesOn` allows the plan of an earlier execution. */
+export async function planRequests(
+  { job, ledger, objects, scope, load, dataset, report }: RunContext,
+  input: { model: Key<LanguageModel>; goesOn: boolean },
+): Promise<Planned> {
+  report({ type: "phase", name: "Planning requests" });
+  const [run, model] = await Promise.all([load(), objects.get(input.model)]);
+  const datasets: Dataset[] = [];
+  for (const task of run.tasks.keys()) datasets.push(await dataset(task));
+  const inputs = hashJson([input.model, datasets.map(({ sha256 }) => sha256)]);
+  // Hooks can read things that no job records, so their prompts are always built anew.
+  const left = input.goesOn && !hasOwnHooks(job) ? await resumePlan(objects, ledger, inputs) : undefined;
+  const options = { scope, isShared: job.isShipped, seeds: job.basis?.seeds };
+  const plan = left ?? (await planRun(run, model, datasets, objects, options));
+  const { requests } = plan;
+  if (job.basis && requests.computed > 0) {
+    throw new InputError(
+      `${requests.computed} of ${requests.total} requests have no stored response, as when prompts or generation settings have changed; evaluate again, which reuses the others.`,
+    );
+  }
+
+  const key = await objects.put(plan);
+  await ledger.plan.write({ plan: key, inputs, responses: [...new Set(plan.tasks.map(({ responses }) => responses))] });
+  planEvents(plan).forEach(report);
+  const names = run.tasks.map(({ name }) => name);
+  return { plan: key, stretches: stretchesOf(plan, names), requests };
 }

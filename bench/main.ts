@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { Argument, Command, InvalidArgumentError } from "commander";
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { type Comparison, compare, type Settings, warmPeer } from "./compare.js";
+import { faultTables, SCALE_PARTS, scaleTables, withOwnDisk } from "./durability.js";
 import { featureTables } from "./features.js";
 import { chart, machine, table } from "./report.js";
 import { SUITES } from "./workloads.js";
@@ -13,7 +14,7 @@ function count(text: string): number {
 
 const program = new Command("npm run bench --")
   .description("Times lm-assay beside lm-eval, whole command against whole command.")
-  .addArgument(new Argument("[suite]").choices([...Object.keys(SUITES), "features"]).default("main"))
+  .addArgument(new Argument("[suite]").choices([...Object.keys(SUITES), "features", "faults", "scale"]).default("main"))
   .option("--only <workload...>", "some of the suite's workloads")
   .option("--peer <command>", "the program that runs lm-eval", "../shared/peer/lm-eval")
   .option("--peer-tasks <folder>", "the tasks that lm-eval runs in place of broken ones", "../shared/peer/tasks")
@@ -22,13 +23,28 @@ const program = new Command("npm run bench --")
   .option("--no-fp32", "time lm-eval only as shipped")
   .option("--runs <n>", "runs of lm-assay; the median counts", count, 3)
   .option("--chart <file>", "also write a chart, as SVG")
+  .option("--faults <n>", "for faults: the least number of them", count, 200)
+  .option("--seed <n>", "for faults: the seed", count, 1)
+  .option("--outage <seconds>", "for faults: how long S3 fails or stalls", count, 30)
+  .addOption(new Option("--disk <folder>").hideHelp())
   .parse();
 const [suite] = program.processedArgs as [string];
-const options = program.opts<Settings & { only?: string[]; chart?: string }>();
+const options = program.opts<Settings & { only?: string[]; chart?: string } & Parameters<typeof faultTables>[0]>();
+
+// The user's own cluster and store stay out of it.
+for (const name of Object.keys(process.env)) if (/^(TEMPORAL_|LM_ASSAY_STORE$)/.test(name)) delete process.env[name];
+const repeated = suite === "faults" && !options.disk ? withOwnDisk() : undefined;
+if (repeated !== undefined) process.exit(repeated);
+
+const OWN_SUITES: Record<string, () => AsyncIterable<string>> = {
+  features: featureTables,
+  faults: () => faultTables(options),
+  scale: () => scaleTables(options.only ?? SCALE_PARTS),
+};
 
 console.log(`${machine()}\n`);
-if (suite === "features") {
-  for await (const text of featureTables()) console.log(`${text}\n`);
+if (OWN_SUITES[suite]) {
+  for await (const text of OWN_SUITES[suite]()) console.log(`${text}\n`);
 } else {
   const names = SUITES[suite]!.map(({ name }) => name);
   const stray = options.only?.find((name) => !names.includes(name));

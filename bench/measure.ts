@@ -1,11 +1,10 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { sum } from "../src/collections.js";
 import { built } from "../src/package.js";
+import { launch, succeeded } from "./rig/processes.js";
 
 export interface Measurement {
   seconds: number;
@@ -39,19 +38,12 @@ export async function measure(
 ): Promise<Measurement & { stdout: string }> {
   await setTimeout(SETTLE_MS);
   const start = performance.now();
-  const child = spawn(program!, args, { env: { ...process.env, HF_HUB_OFFLINE: "1", ...env } });
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"] as const) {
-    child[name].setEncoding("utf8").on("data", (text) => {
-      output[name] += text;
-    });
-  }
+  const { child, ended } = launch(program!, args, { cwd: process.cwd(), env: { HF_HUB_OFFLINE: "1", ...env } });
   let peak = 0;
   const sampling = setInterval(() => {
     peak = Math.max(peak, residentKilobytes(child.pid!));
   }, SAMPLE_MS);
-  const [code] = await once(child, "close").finally(() => clearInterval(sampling));
-  if (code !== 0) throw new Error(`${program} ${args.join(" ")} exited with ${code}:\n${output.stderr.slice(-2000)}`);
+  const output = await succeeded(ended).finally(() => clearInterval(sampling));
   return { seconds: (performance.now() - start) / 1000, megabytes: peak / 1024 || null, stdout: output.stdout };
 }
 

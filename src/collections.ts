@@ -37,9 +37,15 @@ export function getOrSet<K, V>(map: Map<K, V>, key: K, make: () => V): V {
   return map.get(key)!;
 }
 
+export function batches<T>(items: readonly T[], size: number): T[][] {
+  return range(Math.ceil(items.length / size)).map((at) => items.slice(at * size, (at + 1) * size));
+}
+
 /** Shares one call per key among all callers. A failure is forgotten, so that a retry calls again. */
-export function memoize<Args extends unknown[], T>(load: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
-  const calls = new Map<string, Promise<T>>();
+export function memoize<Args extends unknown[], T>(
+  load: (...args: Args) => Promise<T>,
+  calls: Map<string, Promise<T>> = new Map(),
+): (...args: Args) => Promise<T> {
   return (...args) => {
     const key = JSON.stringify(args);
     return getOrSet(calls, key, () =>

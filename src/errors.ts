@@ -4,6 +4,34 @@ import type { z } from "zod";
 /** Something that the user gave is wrong. The message names the cause and the fix; it is never retried. */
 export class InputError extends Error {
   override name = "InputError";
+  /** The message without the part that may quote a document, if it has one. This is what histories and logs get. */
+  readonly unquoted: string | undefined;
+
+  constructor(message: string, options?: ErrorOptions & { unquoted?: string | undefined }) {
+    super(message, options);
+    this.unquoted = options?.unquoted;
+  }
+}
+
+/** A store failed for longer than we wait. It says nothing about the step that met it. */
+export class StoreError extends Error {
+  override name = "StoreError";
+}
+
+/** Something that a run has stored is missing or does not match its hash, and has to be made again. */
+export class DamagedError extends Error {
+  override name = "DamagedError";
+}
+
+/** A model's process ended after it had loaded the model, perhaps because of what it was asked. */
+export class Crash extends Error {
+  constructor(
+    message: string,
+    /** Whether it found the cause in the model or a request, so that asking again would end it again. */
+    readonly isInput: boolean,
+  ) {
+    super(message);
+  }
 }
 
 /** The run stopped before it had results. Its work is stored, and repeating it goes on from there. */
@@ -23,7 +51,8 @@ export function codeOf(error: unknown): string | undefined {
 /** Runs `work`, which reads or runs something of the user's, and blames any failure on `where`. */
 export function blaming<T>(where: string, work: () => T): T {
   const blame = (error: unknown): never => {
-    throw new InputError(`${where}: ${messageOf(error)}`, { cause: error });
+    const unquoted = `${where}: ${(error instanceof InputError && error.unquoted) || "…"}`;
+    throw new InputError(`${where}: ${messageOf(error)}`, { cause: error, unquoted });
   };
   try {
     const result = work();
@@ -38,7 +67,9 @@ export async function naming<T>(where: string, work: () => Promise<T>): Promise<
   try {
     return await work();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`${where}: ${error.message}`, { cause: error }) : error;
+    if (!(error instanceof InputError)) throw error;
+    const unquoted = error.unquoted && `${where}: ${error.unquoted}`;
+    throw new InputError(`${where}: ${error.message}`, { cause: error, unquoted });
   }
 }
 

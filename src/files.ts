@@ -1,13 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { type Stats, statSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { blaming, codeOf, InputError } from "./errors.js";
+import { hasDied, PROCESS_NAME } from "./process-name.js";
+
+const ASIDE = /^\.[\da-f-]{36}\.(.+)\.incomplete$/;
 
 /** Has `create` make a file aside, then moves it to `path`, so that it appears whole or not at all. */
 export async function createWhole(path: string, create: (aside: string) => Promise<void>): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
-  const aside = join(dirname(path), `.${randomUUID()}.incomplete`);
+  const aside = join(dirname(path), `.${randomUUID()}.${PROCESS_NAME}.incomplete`);
   try {
     await create(aside);
     await rename(aside, path);
@@ -16,8 +19,24 @@ export async function createWhole(path: string, create: (aside: string) => Promi
   }
 }
 
-export function writeWhole(path: string, content: string | AsyncIterable<string | Uint8Array>): Promise<void> {
+type Content = string | AsyncIterable<string | Uint8Array>;
+
+export function writeWhole(path: string, content: Content): Promise<void> {
   return createWhole(path, (aside) => writeFile(aside, content));
+}
+
+/** For a file that no hash checks later: it is whole after a power cut too. What killed writers left beside it goes. */
+export async function writeDurably(path: string, content: Content): Promise<void> {
+  for (const name of (await ifPresent(readdir(dirname(path)))) ?? []) {
+    if (hasDied(ASIDE.exec(name)?.[1] ?? "")) await rm(join(dirname(path), name), { force: true });
+  }
+  await createWhole(path, (aside) => writeFile(aside, content, { flush: true }));
+}
+
+/** `path` from `folder` on, or undefined if it is not inside. */
+export function pathInside(folder: string, path: string): string | undefined {
+  const rest = relative(folder, path);
+  return rest.split(sep)[0] === ".." || isAbsolute(rest) ? undefined : rest;
 }
 
 /** The result of a read, or undefined if what it reads does not exist. */

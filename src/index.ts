@@ -1,12 +1,35 @@
+/** Hooks import this module too, and should not have to load the rest: each function imports its code when called. */
 import type { Results } from "./results/types.js";
-import type { EvaluateOptions } from "./run/options.js";
+import type { EvaluateOptions, RescoreOptions, ResultsOptions, SiteOptions } from "./run/options.js";
+import type { RunStatus } from "./run/status.js";
+import type { CleanOptions, Usage } from "./runtime/clean.js";
+import type { Evaluation } from "./runtime/finished.js";
+import type { Fetched } from "./runtime/prefetch.js";
+import type { WorkerOptions } from "./runtime/serve.js";
 
 export type { Doc } from "./datasets/table.js";
 export { IncompleteRunError, InputError } from "./errors.js";
 export { python } from "./python/index.js";
 export type { Assay, FailedMetric, Results, Sample, Totals } from "./results/types.js";
 export type { RunEvent } from "./run/events.js";
-export type { EvaluateOptions, MetricArgs, ModelArgs } from "./run/options.js";
+export type { MetricArgs, ModelArgs } from "./run/options.js";
+export type { RunState } from "./run/status.js";
+export type {
+  CleanOptions,
+  EvaluateOptions,
+  Fetched,
+  RescoreOptions,
+  ResultsOptions,
+  RunStatus,
+  SiteOptions,
+  Usage,
+  WorkerOptions,
+};
+
+const reading =
+  ({ log_samples = true }: { log_samples?: boolean }) =>
+  async (finished: Evaluation): Promise<Results> =>
+    log_samples ? finished.withSamples() : finished.stored.results;
 
 /**
  * Evaluates a model, as the command does, and returns the results: the counterpart of lm-eval's `simple_evaluate`.
@@ -19,8 +42,55 @@ export type { EvaluateOptions, MetricArgs, ModelArgs } from "./run/options.js";
  * @throws IncompleteRunError if the run could not finish. Calling again goes on from where it stopped.
  */
 export async function evaluate(options: EvaluateOptions): Promise<Results> {
-  // Hooks import this module too, and should not have to load the rest.
-  const { runEvaluation } = await import("./runtime/evaluate.js");
-  const { results, samples } = await runEvaluation(options);
-  return options.log_samples === false ? results : { ...results, samples: await samples() };
+  return (await import("./runtime/evaluate.js")).runEvaluation(options, reading(options));
+}
+
+/** Starts a run on a cluster and returns, as `--detach` does. */
+export async function submit(options: EvaluateOptions): Promise<RunStatus> {
+  return (await import("./runtime/evaluate.js")).submitEvaluation(options);
+}
+
+/** Scores a finished run's responses with the task files as they are now, without its model. It makes a new run. */
+export async function rescore(run: string, options: RescoreOptions = {}): Promise<Results> {
+  return (await import("./runtime/evaluate.js")).rescoreRun(run, options, reading(options));
+}
+
+/** The runs in the store, the newest first: 20 of them, or `limit`, where 0 is all. */
+export async function runs(options: SiteOptions & { limit?: number } = {}): Promise<RunStatus[]> {
+  return (await import("./runtime/runs.js")).listRuns(options);
+}
+
+/** How a run stands. Here and below, `run` is its id, the start or end of that, or `latest`. */
+export async function status(run: string, options: SiteOptions = {}): Promise<RunStatus> {
+  return (await import("./runtime/runs.js")).runStatus(run, options);
+}
+
+/** Waits for a run, and returns or throws as `evaluate` does. */
+export async function wait(run: string, options: ResultsOptions = {}): Promise<Results> {
+  return (await import("./runtime/runs.js")).resultsOf(run, { ...options, waits: true }, reading(options));
+}
+
+/** Stops a run, which keeps its work. */
+export async function cancel(run: string, options: SiteOptions = {}): Promise<RunStatus> {
+  return (await import("./runtime/runs.js")).cancelRun(run, options);
+}
+
+/** A finished run's results. @throws IncompleteRunError if it has none. */
+export async function results(run: string, options: ResultsOptions = {}): Promise<Results> {
+  return (await import("./runtime/runs.js")).resultsOf(run, { ...options, waits: false }, reading(options));
+}
+
+/** Downloads all that `evaluate` would with these options, as `lm-assay fetch` does. */
+export async function prefetch(options: EvaluateOptions): Promise<Fetched[]> {
+  return (await import("./runtime/prefetch.js")).prefetch(options);
+}
+
+/** Tells how much room the store takes, and frees what is older than `older_than` and not needed. */
+export async function clean(options: CleanOptions = {}): Promise<Usage[]> {
+  return (await import("./runtime/clean.js")).clean(options);
+}
+
+/** Serves a cluster's queues until `signal` is aborted, and then drains. */
+export async function worker(options: WorkerOptions = {}): Promise<void> {
+  return (await import("./runtime/serve.js")).runWorker(options);
 }

@@ -1,28 +1,63 @@
-import { continueAsNew, setCurrentDetails } from "@temporalio/workflow";
+import { ApplicationFailure, continueAsNew, setCurrentDetails, upsertMemo, workflowInfo } from "@temporalio/workflow";
+import type { Stretch } from "../activities/prepare.js";
 import type { Plan } from "../src/run/plan.js";
+import type { Fault } from "../src/runtime/model-protocol.js";
 import type { Key } from "../src/store/objects.js";
-import { mapBounded, step } from "./steps.js";
+import type { FailureType, RunAddress } from "./protocol.js";
+import { step } from "./steps.js";
 
 export interface InferenceInput {
+  run: RunAddress;
   plan: Key<Plan>;
-  chunks: number;
-  /** The first chunk that this execution answers. */
-  from: number;
+  stretches: Stretch[];
+  /** What earlier executions have got through: the chunks, the requests in them, and those that failed. */
+  past?: { chunks: number; requests: number; faults: Fault[] };
 }
 
-/** While one chunk is being answered the next is already with the model, so it never waits. */
-const IN_FLIGHT = 2;
-/** At six events a chunk, this keeps a history under 4,000. */
-const CHUNKS_PER_EXECUTION = 600;
+/** A worker takes two chunks, so that the next is with its model while one is answered. */
+const IN_FLIGHT = { own: 2, shared: 256 };
+/** No chunk starts past this many events, which leaves those in flight room to end below 10,000. */
+const MOST_EVENTS = 4000;
+/** Past this many failed requests, something is wrong with the run as a whole. */
+const MOST_FAULTS = 10;
 
-/** Has the model answer every chunk of a plan. */
-export async function inference({ plan, chunks, from }: InferenceInput): Promise<void> {
-  const end = Math.min(chunks, from + CHUNKS_PER_EXECUTION);
-  const own = Array.from({ length: end - from }, (_, index) => from + index);
-  await mapBounded(own, IN_FLIGHT, (chunk) => {
-    const label = `chunk ${chunk + 1}/${chunks}`;
-    setCurrentDetails(label);
-    return step("model", label).inferChunk({ plan, chunk });
-  });
-  if (end < chunks) await continueAsNew<typeof inference>({ plan, chunks, from: end });
+/** Names a chunk as in "fda 3/12". */
+function labelOf(chunk: number, stretches: Stretch[]): string {
+  let place = chunk;
+  for (const { name, chunks } of stretches) {
+    if (place < chunks) return `${name} ${place + 1}/${chunks}`;
+    place -= chunks;
+  }
+  return "";
+}
+
+/** Has the model answer every chunk of a plan. A request that fails spares the others, and fails the run at the end. */
+export async function inference(input: InferenceInput): Promise<void> {
+  const { run, plan, stretches, past = { chunks: 0, requests: 0, faults: [] } } = input;
+  const chunks = stretches.reduce((count, stretch) => count + stretch.chunks, 0);
+  const total = stretches.reduce((count, stretch) => count + stretch.requests, 0);
+  const hasWork = (): boolean => past.chunks < chunks && past.faults.length < MOST_FAULTS;
+
+  async function work(): Promise<void> {
+    while (hasWork() && workflowInfo().historyLength < MOST_EVENTS) {
+      const chunk = past.chunks++;
+      const { requests, faults } = await step(run, "inferChunk", { plan, chunk }, labelOf(chunk, stretches));
+      past.requests += requests;
+      past.faults.push(...faults.slice(0, MOST_FAULTS - past.faults.length));
+      showProgress();
+    }
+  }
+  function showProgress(): void {
+    upsertMemo({ done: past.requests, total });
+    setCurrentDetails(`${past.requests} of ${total} requests`);
+  }
+  showProgress();
+  await Promise.all(Array.from({ length: run.isShared ? IN_FLIGHT.shared : IN_FLIGHT.own }, work));
+  if (hasWork()) await continueAsNew<typeof inference>({ ...input, past });
+
+  const [first, ...others] = past.faults;
+  if (!first) return;
+  const more = others.length > 0 ? ` At least ${others.length} more failed.` : "";
+  const type: FailureType = first.isInput ? "InputError" : "Error";
+  throw ApplicationFailure.nonRetryable(first.message + more, type);
 }

@@ -1,50 +1,50 @@
-import { isCancellation, rootCause } from "@temporalio/workflow";
+import { type ApplicationFailure, isCancellation } from "@temporalio/workflow";
 import type { ScoredTask } from "../activities/finish.js";
 import type { TaskOutline } from "../activities/prepare.js";
 import type { MetricModel, NeuralMetric } from "../src/metrics/neural/metric-model.js";
 import type { Plan } from "../src/run/plan.js";
-import type { RunSpec } from "../src/run/spec.js";
 import type { Key } from "../src/store/objects.js";
-import { mapBounded, step } from "./steps.js";
+import type { Failure, RunAddress } from "./protocol.js";
+import { failureType, innermost, mapBounded, step } from "./steps.js";
 
-type Failure = { failure: string };
 export type MetricModels = Map<NeuralMetric, Promise<{ model: Key<MetricModel> } | Failure>>;
 
 const TASKS_AT_ONCE = 4;
 
-/** A metric's failure is a result, not the end of the run. */
+/** A metric's own failure is a result, not the end of the run. That of a store or a worker never makes it NaN. */
 function asFailure(error: Error): Failure {
-  if (isCancellation(error)) throw error;
-  return { failure: rootCause(error) ?? error.message };
+  if (isCancellation(error) || !["InputError", "Error"].includes(failureType(error))) throw error;
+  const { message, details } = innermost(error) as ApplicationFailure;
+  return { failure: message, whole: details?.[0] as Failure["whole"] };
 }
 
 /** Starts to fetch the models that the tasks' metrics need. */
-export function fetchMetricModels(spec: Key<RunSpec>, tasks: TaskOutline[]): MetricModels {
+export function fetchMetricModels(run: RunAddress, tasks: TaskOutline[]): MetricModels {
   const metrics = new Set(tasks.flatMap(({ scorers }) => scorers.flatMap(({ neural }) => neural ?? [])));
   return new Map(
-    [...metrics].map((metric) => [
-      metric,
-      step("metric", metric)
-        .fetchMetricModel({ spec, metric })
-        .then((model) => ({ model }), asFailure),
-    ]),
+    [...metrics].map((metric) => {
+      const fetching = step(run, "fetchMetricModel", { metric }, metric).then((model) => ({ model }), asFailure);
+      // Its failure is met when scoring awaits it, if the run gets that far.
+      fetching.catch(() => undefined);
+      return [metric, fetching];
+    }),
   );
 }
 
 /** Scores each metric of each task in an activity of its own. */
 export async function scoreTasks(
-  spec: Key<RunSpec>,
+  run: RunAddress,
   plan: Key<Plan>,
   tasks: TaskOutline[],
   metricModels: MetricModels,
 ): Promise<ScoredTask[]> {
   const all = await mapBounded(tasks, TASKS_AT_ONCE, async ({ name, scorers }, task): Promise<ScoredTask> => {
-    const answers = await step("local", name).collectAnswers({ spec, task, plan });
+    const answers = await step(run, "collectAnswers", { task, plan }, name);
     const scored: ScoredTask["scored"] = [];
     await Promise.all(
       scorers.map(async ({ name: metric, neural }, scorer) => {
         if (neural) return;
-        const scoring = step("local", `${name} ${metric}`).scoreMetric({ spec, task, answers, scorer });
+        const scoring = step(run, "scoreMetric", { task, answers, scorer }, `${name} ${metric}`);
         scored[scorer] = await scoring.then((scores) => ({ scores }), asFailure);
       }),
     );
@@ -61,9 +61,10 @@ export async function scoreTasks(
       scored[scorer] =
         "failure" in fetched
           ? fetched
-          : await step("metric", `${name} ${metric}`)
-              .scoreNeuralMetric({ spec, task, answers, scorer, model: fetched.model })
-              .then((scores) => ({ scores }), asFailure);
+          : await step(run, "scoreNeuralMetric", { task, answers, scorer, ...fetched }, `${name} ${metric}`).then(
+              (scores) => ({ scores }),
+              asFailure,
+            );
     }
   }
   return all;

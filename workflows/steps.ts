@@ -1,22 +1,99 @@
-import { type ActivityOptions, proxyActivities } from "@temporalio/workflow";
-import type { Activities } from "../activities/index.js";
+import {
+  ApplicationFailure,
+  isCancellation,
+  scheduleActivity,
+  sleep,
+  TimeoutFailure,
+  workflowInfo,
+} from "@temporalio/workflow";
+import type { Activities, InputOf, OutputOf } from "../activities/index.js";
+import { type FailureType, plain, type Queue, type RunAddress, sharedQueue } from "./protocol.js";
 
-/** Work may be long, as for a large model on a CPU. What bounds it is the heartbeat, and a watch on model processes. */
-const LONG: ActivityOptions = { startToCloseTimeout: "7 days", heartbeatTimeout: "2 minutes" };
+interface Policy {
+  /** How often it may fail by a fault of its own. */
+  attempts: number;
+  /** The first wait between attempts. Each is twice the last. */
+  waitMs: number;
+  /**
+   * How long a cluster's worker may send no heartbeat before it counts as lost, at first and at most. Each loss doubles
+   * it, since the cause may be a hook that holds the worker's thread.
+   */
+  silenceSeconds: [first: number, most: number];
+}
 
-const POLICIES = {
-  /** Networks and S3 get a quarter of a minute to come back. */
-  transfer: { ...LONG, retry: { maximumAttempts: 5 } },
-  model: { ...LONG, retry: { maximumAttempts: 4, initialInterval: "200 ms" } },
-  /** A metric that keeps failing is NaN, so it is given up sooner. */
-  metric: { ...LONG, retry: { maximumAttempts: 3, initialInterval: "200 ms" } },
-  /** Users' hooks run on the worker's thread and can hold up a heartbeat, so none is asked for. */
-  local: { startToCloseTimeout: "6 hours", retry: { maximumAttempts: 3, initialInterval: "200 ms" } },
-} satisfies Record<string, ActivityOptions>;
+const TRANSFER: Policy = { attempts: 5, waitMs: 1000, silenceSeconds: [30, 240] };
+const MODEL: Policy = { attempts: 4, waitMs: 200, silenceSeconds: [10, 80] };
+/** A metric that keeps failing is NaN, so it is given up sooner. */
+const METRIC: Policy = { ...MODEL, attempts: 3 };
+const LOCAL: Policy = { attempts: 3, waitMs: 200, silenceSeconds: [30, 3600] };
 
-/** The activities under a retry policy. `summary` labels the call in the UI's timeline. */
-export function step(policy: keyof typeof POLICIES, summary?: string): Activities {
-  return proxyActivities<Activities>({ ...POLICIES[policy], summary });
+const STEPS: Record<keyof Activities, [Queue, Policy]> = {
+  outlineRun: ["planning", LOCAL],
+  fetchModel: ["inference", TRANSFER],
+  fetchDataset: ["planning", TRANSFER],
+  planRequests: ["planning", LOCAL],
+  inferChunk: ["inference", MODEL],
+  fetchMetricModel: ["scoring", METRIC],
+  collectAnswers: ["scoring", LOCAL],
+  scoreMetric: ["scoring", LOCAL],
+  scoreNeuralMetric: ["scoring", METRIC],
+  aggregate: ["scoring", LOCAL],
+  publish: ["planning", TRANSFER],
+};
+
+/** Failures that are not the step's own are counted apart. */
+const ATTEMPTS: Partial<Record<FailureType, number>> = {
+  InputError: 1,
+  NotAdmitted: 1,
+  DamagedError: 1,
+  StoreError: 5,
+  WorkerLost: 20,
+};
+
+/** A command's own worker is lost only with the command, so there a silence is given this many times as long. */
+const OWN_WORKER_PATIENCE = 20;
+
+export function innermost(error: Error): Error {
+  return error.cause instanceof Error ? innermost(error.cause) : error;
+}
+
+export function failureType(error: Error): FailureType {
+  const cause = innermost(error);
+  if (cause instanceof TimeoutFailure) return "WorkerLost";
+  return cause instanceof ApplicationFailure ? (cause.type as FailureType) : "Error";
+}
+
+/**
+ * Runs an activity on its queue. `summary` labels it in the UI's timeline. Retries are made here, since Temporal's own
+ * keep only the last failure.
+ */
+export async function step<Name extends keyof Activities>(
+  { runId, isShared }: RunAddress,
+  name: Name,
+  input: InputOf<Name>,
+  summary = "",
+): Promise<OutputOf<Name>> {
+  const [queue, { attempts, waitMs, silenceSeconds }] = STEPS[name];
+  const failed = { Error: 0, WorkerLost: 0 } as Record<FailureType, number>;
+  for (let attempt = 1; ; attempt++) {
+    const silence = Math.min(silenceSeconds[0] * 2 ** failed.WorkerLost, silenceSeconds[1]);
+    try {
+      return await scheduleActivity(name, [{ ...input, runId, failures: failed.Error }], {
+        taskQueue: isShared ? sharedQueue(queue) : workflowInfo().taskQueue,
+        // Work may be long, as for a large model on a CPU. What bounds it is the heartbeat, and a watch on model processes.
+        startToCloseTimeout: "7 days",
+        heartbeatTimeout: 1000 * silence * (isShared ? 1 : OWN_WORKER_PATIENCE),
+        retry: { maximumAttempts: 1 },
+        summary: plain(attempt > 1 ? `${summary} (attempt ${attempt})` : summary).trim() || undefined,
+      });
+    } catch (error) {
+      if (isCancellation(error)) throw error;
+      const type = failureType(error as Error);
+      failed[type] = (failed[type] ?? 0) + 1;
+      if (failed[type] >= (ATTEMPTS[type] ?? attempts)) throw error;
+      if (type !== "WorkerLost") await sleep(waitMs * 2 ** (failed[type] - 1));
+    }
+  }
 }
 
 /** Maps in order of `items`, with at most `width` calls under way. */

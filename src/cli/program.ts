@@ -1,27 +1,41 @@
-import { Argument, Command, InvalidArgumentError } from "commander";
+import { Argument, Command } from "commander";
 import { VERSION } from "../package.js";
-
-function number(text: string): number {
-  if (text.trim() === "" || Number.isNaN(Number(text))) throw new InvalidArgumentError("Give a number.");
-  return Number(text);
-}
-
-function boolean(text: string): boolean {
-  if (!/^(true|false)$/i.test(text)) throw new InvalidArgumentError("Give true or false.");
-  return text.toLowerCase() === "true";
-}
-
-const booleanOrName = (text: string): boolean | string => (/^(true|false)$/i.test(text) ? boolean(text) : text);
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+import { collect, number, withRunFlags, withScoringFlags, withStoreFlags, withWaitFlag } from "./flags.js";
 
 const EXAMPLES = `
 Examples:
   lm-assay --model hf --model_args pretrained=HuggingFaceTB/SmolLM2-135M-Instruct --tasks mediqa_qa2019
   lm-assay --model_args pretrained=EleutherAI/pythia-70m --tasks fda --limit 100 --log_samples --output_path results
-  lm-assay ls tasks    list the tasks
-  lm-assay ui          look at earlier runs in the Temporal UI
+  lm-assay ls tasks          list the tasks
+  lm-assay results latest    print the last run's table again
+  lm-assay ui                look at earlier runs in the Temporal UI
 
 Exit codes: 0 finished, 2 bad input, 3 not finished (repeat the command to go on).`;
+
+function addRunsCommands(program: Command): void {
+  const commands = (): Promise<typeof import("./runs.js")> => import("./runs.js");
+  const onRun = (name: string, description: string): Command =>
+    withStoreFlags(program.command(name).description(description)).argument(
+      "<run>",
+      'a run\'s id, its start or end, or "latest"',
+    );
+  const output = ["-o, --output_path <path>", "also write the run's files here"] as const;
+
+  withStoreFlags(program.command("runs").description("list the runs in the store, the newest first"))
+    .option("-L, --limit <n>", "how many; 0 for all (default: 20)", number)
+    .action(async (flags) => (await commands()).runs(flags));
+  onRun("status", "tell how a run stands").action(async (run, flags) => (await commands()).status(run, flags));
+  withWaitFlag(onRun("wait", "wait for a run, and print its results"))
+    .option(...output)
+    .action(async (run, flags) => (await commands()).results(run, { ...flags, waits: true }));
+  onRun("cancel", "stop a run; its work is kept").action(async (run, flags) => (await commands()).cancel(run, flags));
+  onRun("results", "print a finished run's results")
+    .option(...output)
+    .action(async (run, flags) => (await commands()).results(run, { ...flags, waits: false }));
+  withScoringFlags(
+    withWaitFlag(onRun("rescore", "score a run's responses with today's task files, without the model")),
+  ).action(async (run, flags) => (await commands()).rescore(run, flags));
+}
 
 /** Each command imports its code when it runs, so that none pays for the others. */
 export function createProgram(): Command {
@@ -31,29 +45,12 @@ export function createProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: () => undefined });
 
-  const run = program
-    .command("run", { isDefault: true })
-    .description("evaluate a model (the default command)")
-    .option("-M, --model <name>", "the back end: hf")
-    .option("-a, --model_args <key=value...>", "pretrained (Hub name or folder), revision, dtype, max_length")
-    .option("-t, --tasks <name...>", "tasks, groups, tags, wildcards or task files, with commas or spaces between")
-    .option("--include_path <folder>", "a folder of your own task files (repeatable)", collect)
-    .option("-f, --num_fewshot <n>", "examples before each question", number)
-    .option("-L, --limit <n>", "documents of each task or, below 1, their share", number)
-    .option("-E, --samples <json>", 'the documents to evaluate, as {"task": [0, 3]} or a file of that')
-    .option("--seed <seeds>", "one seed, or four (default: 0,1234,1234,1234)")
-    .option("--gen_kwargs <key=value...>", "generation settings, laid over each task's")
-    .option("--metric_args <key=value...>", "bleurt.model, bert_score.model, bert_score.layer")
-    .option("--apply_chat_template [name]", "wrap prompts in the model's chat template", booleanOrName)
-    .option("--fewshot_as_multiturn [bool]", "give each example its own chat turns (default: true)", boolean)
-    .option("--system_instruction <text>", "text that goes before every prompt")
-    .option("-o, --output_path <path>", "a folder, a .json path or s3://bucket/prefix for the results")
-    .option("-s, --log_samples", "also write each sample's prompt, response and scores")
-    .option("--device <name>", "auto or cpu (default: auto)")
-    .option("-b, --batch_size <n|auto>", "accepted; the engine sizes its own steps")
-    .option("--trust_remote_code", "accepted; no model's or data set's code ever runs")
+  const run = withRunFlags(
+    program.command("run", { isDefault: true }).description("evaluate a model (the default command)"),
+  )
+    .option("--detach", "on a cluster: print the run's id and return")
     .addHelpText("after", EXAMPLES)
-    .action(async (options) => (await import("./run.js")).run(options));
+    .action(async (flags) => (await import("./run.js")).run(flags));
 
   program
     .command("ls")
@@ -61,6 +58,25 @@ export function createProgram(): Command {
     .addArgument(new Argument("[what]").choices(["tasks", "subtasks", "groups", "tags"]).default("tasks"))
     .option("--include_path <folder>", "a folder of your own task files (repeatable)", collect)
     .action(async (what, { include_path = [] }) => (await import("./list.js")).list(what, include_path));
+
+  addRunsCommands(program);
+
+  withRunFlags(program.command("fetch").description("download all that a run with these flags needs")).action(
+    async (flags) => (await import("./disk.js")).fetch(flags),
+  );
+
+  withStoreFlags(program.command("clean").description("show the room that the store takes, and free some"))
+    .option("--older_than <age>", "free what is older, as in 30d or 12h, and no live or newer run needs")
+    .option("--dry_run", "only tell what that would free")
+    .action(async (flags) => (await import("./disk.js")).clean(flags));
+
+  program
+    .command("worker")
+    .description("serve a cluster's queues until SIGTERM")
+    .option("--queues <names>", "some of planning,inference,scoring (default: all)", (text) => text.split(","))
+    .option("--store <place>", "the cluster's store: s3://bucket/prefix or a shared folder")
+    .option("--drain_seconds <n>", "how long work may go on after SIGTERM (default: 20)", number)
+    .action(async (flags) => (await import("./worker.js")).worker(flags));
 
   program
     .command("ui")

@@ -17,7 +17,7 @@ export class ProgressDisplay {
     if (event.type === "progress") this.advance(event);
     else if (event.type === "phase") this.line(event.name);
     else if (event.type === "note") this.line(`Note: ${event.text}`);
-    else this.line(`${event.resumed ? "Resuming run" : "Run"} ${event.runId}: ${event.url}`);
+    else this.line(`${event.resumed ? "Resuming run" : "Run"} ${event.runId}${event.url && `: ${event.url}`}`);
   }
 
   close(): void {

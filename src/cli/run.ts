@@ -1,23 +1,30 @@
 import { InputError } from "../errors.js";
-import { formatResults } from "../results/table.js";
 import type { EvaluateOptions } from "../run/options.js";
-import { runEvaluation } from "../runtime/evaluate.js";
-import { interruption } from "./interruption.js";
-import { ProgressDisplay } from "./progress.js";
+import { runEvaluation, submitEvaluation } from "../runtime/evaluate.js";
+import { type Json, printJson, printResults, watched } from "./output.js";
 
-export async function run(options: Partial<EvaluateOptions>): Promise<void> {
-  const { tasks = [], model_args = [], log_samples = false } = options;
-  if (log_samples && !options.output_path)
+export type RunFlags = Partial<EvaluateOptions> & Json;
+
+export const withDefaults = ({
+  json: _,
+  tasks = [],
+  model_args = [],
+  log_samples = false,
+  ...rest
+}: RunFlags): EvaluateOptions => ({
+  ...rest,
+  tasks,
+  model_args,
+  log_samples,
+});
+
+export async function run({ detach, ...flags }: RunFlags & { detach?: boolean }): Promise<void> {
+  const options = withDefaults(flags);
+  if (detach) {
+    const status = await watched((watch) => submitEvaluation({ ...options, ...watch }));
+    return flags.json ? printJson(status) : console.log(status.run_id);
+  }
+  if (options.log_samples && !options.output_path)
     throw new InputError("--log_samples has nowhere to write; add --output_path.");
-  const display = new ProgressDisplay();
-  const evaluation = runEvaluation({
-    ...options,
-    tasks,
-    model_args,
-    log_samples,
-    signal: interruption(),
-    onProgress: (event) => display.show(event),
-  });
-  const { results } = await evaluation.finally(() => display.close());
-  console.log(formatResults(results, options.num_fewshot));
+  printResults(await watched((watch) => runEvaluation({ ...options, ...watch }, async (finished) => finished)), flags);
 }

@@ -28,7 +28,7 @@ export interface Dataset {
   commit: string | null;
   /** A hash of the files that were read. */
   sha256: string;
-  splits: Record<string, DataFile[]>;
+  splits: Record<string, (DataFile & { sha256: string })[]>;
 }
 
 export interface DatasetSources {
@@ -44,11 +44,36 @@ const CONVERTED = "refs/convert/parquet";
 /** Puts the files of the wanted splits on disk. */
 export async function fetchDataset(request: DatasetRequest, sources: DatasetSources): Promise<Dataset> {
   const { path } = request;
-  const { name, commit, files } =
-    path === "json" || path === "parquet" ? locateFiles(request, path) : await locateRepository(request, sources);
-  const splits = await Promise.all(request.splits.map(async (split) => [split, await files(split)] as const));
-  const hashes = await Promise.all(splits.flatMap(([, list]) => list.map((file) => hashFile(file.path))));
+  const { name, commit, files } = isFormat(path)
+    ? locateFiles(request, path)
+    : await locateRepository(request, sources);
+  const hashed = async (file: DataFile): Promise<DataFile & { sha256: string }> => ({
+    ...file,
+    sha256: await hashFile(file.path),
+  });
+  const splits = await Promise.all(
+    request.splits.map(async (split) => [split, await Promise.all((await files(split)).map(hashed))] as const),
+  );
+  const hashes = splits.flatMap(([, list]) => list.map(({ sha256 }) => sha256));
   return { path, name, commit, sha256: hashJson(hashes), splits: Object.fromEntries(splits) };
+}
+
+const isFormat = (path: string): path is Format => path === "json" || path === "parquet";
+
+function folderOf({ path, bases }: DatasetRequest, mirror: string | undefined): string | undefined {
+  return [...(mirror && isHubId(path) ? [mirror] : []), ...bases].map((base) => resolve(base, path)).find(isFolder);
+}
+
+/** Whether the data is on this machine's disk, and not on the Hub. */
+export const isLocal = (request: DatasetRequest, mirror: string | undefined): boolean =>
+  isFormat(request.path) || folderOf(request, mirror) !== undefined;
+
+/** The folder that `LM_ASSAY_DATASETS` names. */
+export function datasetMirror(): string | undefined {
+  const folder = process.env.LM_ASSAY_DATASETS;
+  if (folder && !isFolder(folder))
+    throw new InputError(`LM_ASSAY_DATASETS names ${folder}, which is not a folder; fix it or unset it.`);
+  return folder ? resolve(folder) : undefined;
 }
 
 function splitOf(splits: Record<string, string[]>, split: string, what: string): string[] {
@@ -86,8 +111,7 @@ async function locateRepository(request: DatasetRequest, { hub, mirror }: Datase
       `dataset_path: ${id} is not supported; save the data as JSON Lines and use dataset_path: json.`,
     );
   }
-  const bases = [...(mirror && isHubId(id) ? [mirror] : []), ...request.bases];
-  const folder = bases.map((base) => resolve(base, id)).find(isFolder);
+  const folder = folderOf(request, mirror);
   if (folder && revision !== "main")
     throw new InputError(`${what} is read from ${folder}, which has no revisions; drop revision.`);
 

@@ -27,7 +27,8 @@ export async function readJsonl(path: string): Promise<Table> {
       docs.push(doc);
     } catch (error) {
       const fix = error instanceof InputError ? "" : "; write one whole JSON object on each line.";
-      throw new InputError(`${path}, line ${number}: ${messageOf(error)}${fix}`);
+      const where = `${path}, line ${number}`;
+      throw new InputError(`${where}: ${messageOf(error)}${fix}`, { unquoted: `${where}: …` });
     }
   }
   return { docs, floats: [] };

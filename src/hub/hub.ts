@@ -4,7 +4,7 @@ import { dirname, join, relative } from "node:path";
 import pLimit from "p-limit";
 import { memoize } from "../collections.js";
 import { InputError, messageOf } from "../errors.js";
-import { createWhole, ifPresent, isFile, isFolder, writeWhole } from "../files.js";
+import { createWhole, ifPresent, isFile, isFolder, writeDurably } from "../files.js";
 import { describe, HubApi, type HubFile, NotOnHubError, type RepositoryName } from "./api.js";
 import { folderRepository, type Repository } from "./repository.js";
 import type { HubSettings } from "./settings.js";
@@ -48,7 +48,7 @@ export class Hub {
     else if (this.unreachable.has(root)) return folderRepository(folder, commit);
     else {
       files = await this.api.files(name, commit);
-      await writeWhole(listing, JSON.stringify(files));
+      await writeDurably(listing, JSON.stringify(files));
     }
 
     const byPath = new Map(files.map((file) => [file.path, file]));
@@ -77,7 +77,7 @@ export class Hub {
     } else {
       try {
         const commit = await this.api.commit(name, revision);
-        if (!isCommit && commit !== known) await writeWhole(ref, commit);
+        if (!isCommit && commit !== known) await writeDurably(ref, commit);
         return commit;
       } catch (error) {
         if (!cached || error instanceof InputError) throw error;
@@ -104,7 +104,7 @@ export class Hub {
       }
       if (hash.digest("hex") !== file.oid) throw new Error("it does not match its checksum");
     }
-    await writeWhole(blob, checked()).catch((error: unknown) => {
+    await writeDurably(blob, checked()).catch((error: unknown) => {
       throw new Error(`The download of the ${what} failed: ${messageOf(error)}`, { cause: error });
     });
   }

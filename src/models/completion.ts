@@ -43,6 +43,20 @@ export class Completion {
     return cost(this.generated) / cost(this.settings.max_gen_toks);
   }
 
+  /** The new tokens from which it could be taken up again. */
+  get draft(): number[] {
+    return this.ending ? [] : this.ids.slice(this.promptLength);
+  }
+
+  /** Goes on from a `draft`, as if it had just been generated. */
+  takeUp(draft: readonly number[]): void {
+    for (const id of draft) {
+      this.ids.push(id);
+      // Each sampled token has used one number.
+      this.random.random();
+    }
+  }
+
   /** Adds the next token, given the model's first choice and, if `needsLogits`, its logits. */
   advance(best: number, logits: Float32Array | undefined): number {
     const { ids, settings } = this;

@@ -17,6 +17,8 @@ export interface GenerateRequest {
   settings: GenerationSettings;
   /** Present when the settings ask for sampling. */
   seed?: number;
+  /** The tokens that an earlier attempt had generated. */
+  draft?: number[];
 }
 
 export type Request = LoglikelihoodRequest | RollingRequest | GenerateRequest;
@@ -45,12 +47,15 @@ export type Response = Likelihood | Generation;
 export interface Model {
   loglikelihood(request: LoglikelihoodRequest): Promise<Likelihood>;
   rolling(request: RollingRequest): Promise<Likelihood>;
-  generate(request: GenerateRequest): Promise<Generation>;
+  generate(request: GenerateRequest, watch?: WatchDraft): Promise<Generation>;
 }
 
-export function ask(model: Model, request: Request): Promise<Response> {
+/** Takes a function that tells the tokens generated so far, or none once the text has ended. */
+export type WatchDraft = (draft: () => number[]) => void;
+
+export function ask(model: Model, request: Request, watch?: WatchDraft): Promise<Response> {
   if (request.type === "loglikelihood") return model.loglikelihood(request);
-  return request.type === "rolling" ? model.rolling(request) : model.generate(request);
+  return request.type === "rolling" ? model.rolling(request) : model.generate(request, watch);
 }
 
 /** The text that the model reads for a request. */

@@ -1,6 +1,4 @@
-import { execFile } from "node:child_process";
 import { arch, availableParallelism, cpus, platform } from "node:os";
-import { promisify } from "node:util";
 import { compareText } from "../collections.js";
 import { sha256 } from "../hash.js";
 import type { MetricModel } from "../metrics/neural/metric-model.js";
@@ -23,8 +21,11 @@ export interface RunIdentity {
   runId: string;
   workflowId: string;
   resumed: boolean;
-  /** In milliseconds since the epoch. */
+  rescoredFrom: string | null;
+  gitHash: string | null;
+  /** When this execution started, and the time in the files' names, in milliseconds since the epoch. */
   startedAt: number;
+  date: number;
 }
 
 export interface Ingredients {
@@ -43,13 +44,6 @@ const tokenInfo = (token: SpecialToken | undefined): Results["tokenizer_eos_toke
   token?.text ?? null,
   String(token?.id ?? "None"),
 ];
-
-function gitHash(cwd: string): Promise<string | null> {
-  return promisify(execFile)("git", ["describe", "--always"], { cwd }).then(
-    ({ stdout }) => stdout.trim(),
-    () => null,
-  );
-}
 
 /** The parts of the results that have an entry for each task and group. */
 function tables({
@@ -115,6 +109,7 @@ function assay({ run, identity, plan, summaries, metricModels }: Ingredients): A
     run_id: identity.runId,
     workflow_id: identity.workflowId,
     resumed: identity.resumed,
+    rescored_from: identity.rescoredFrom,
     revisions: {
       model: plan.model.commit,
       datasets: byTask(plan.tasks, ({ dataset }) => dataset),
@@ -132,7 +127,7 @@ function assay({ run, identity, plan, summaries, metricModels }: Ingredients): A
   };
 }
 
-export async function assembleResults(ingredients: Ingredients): Promise<Results> {
+export function assembleResults(ingredients: Ingredients): Results {
   const { run, identity, plan, summaries } = ingredients;
   const { spec } = run;
   const { name, commit, parameters, tokens, maxLength, chatTemplate } = plan.model;
@@ -157,8 +152,8 @@ export async function assembleResults(ingredients: Ingredients): Promise<Results
       torch_seed: spec.seeds.torch,
       fewshot_seed: spec.seeds.fewshot,
     },
-    git_hash: await gitHash(spec.cwd),
-    date: identity.startedAt / 1000,
+    git_hash: identity.gitHash,
+    date: identity.date / 1000,
     pretty_env_info: `Node ${process.version} on ${platform()} ${arch()}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
     transformers_version: null,
     lm_eval_version: LM_EVAL_VERSION,

@@ -1,7 +1,10 @@
 import { posix, resolve, sep } from "node:path";
+import type { Basis } from "../job/job.js";
 import { dumps } from "../python/values.js";
+import type { Report } from "../run/events.js";
 import type { Key, Objects, Pages } from "../store/objects.js";
 import { isS3, openStore } from "../store/open.js";
+import { patientStore, type Watch } from "../store/patient.js";
 import type { Store } from "../store/store.js";
 import { type SampleRow, sampleLine } from "./samples.js";
 import type { Results } from "./types.js";
@@ -10,6 +13,9 @@ import type { Results } from "./types.js";
 export interface StoredResults {
   results: Results;
   samples: { task: string; rows: Key<Pages<SampleRow>>; floats: string[] }[];
+  basis: Basis;
+  /** Its `--num_fewshot`, which the table's heading shows. */
+  numFewshot: number | undefined;
 }
 
 export interface Output {
@@ -18,10 +24,11 @@ export interface Output {
   stem: string | undefined;
 }
 
-export async function openOutput(outputPath: string, cwd: string): Promise<Output> {
+export async function openOutput(outputPath: string, cwd: string, watch: Watch): Promise<Output> {
   const location = isS3(outputPath) ? outputPath : resolve(cwd, outputPath).replaceAll(sep, "/");
-  if (!location.endsWith(".json")) return { store: await openStore(location), stem: undefined };
-  return { store: await openStore(posix.dirname(location)), stem: posix.basename(location, ".json") };
+  const stem = location.endsWith(".json") ? posix.basename(location, ".json") : undefined;
+  const store = await openStore(stem === undefined ? location : posix.dirname(location), { isDurable: true });
+  return { store: patientStore(store, watch), stem };
 }
 
 /** Local time, as in 2027-01-02T13-08-53.123000. */
@@ -36,16 +43,19 @@ export async function publish(
   { store, stem }: Output,
   { results, samples }: StoredResults,
   objects: Objects,
+  report: Report,
 ): Promise<string> {
+  report({ type: "phase", name: "Publishing" });
   const folder = stem === undefined ? `${results.model_name_sanitized.replace(/^\.+$/, "model")}/` : "";
   const time = timestamp(results.date);
   for (const { task, rows, floats } of samples) {
-    async function* lines(): AsyncIterable<string> {
+    async function* lines(): AsyncIterator<string> {
       for await (const page of objects.pages(rows)) yield page.map((row) => sampleLine(row, floats)).join("");
     }
-    await store.put(`${folder}samples_${task}_${time}.jsonl`, lines());
+    await store.put(`${folder}samples_${task}_${time}.jsonl`, { [Symbol.asyncIterator]: lines });
   }
   const key = `${folder}${stem ?? "results"}_${time}.json`;
   await store.put(key, `${dumps(results, { indent: 2 })}\n`);
+  report({ type: "phase", name: `Results: ${store.locate(key)}` });
   return store.locate(key);
 }

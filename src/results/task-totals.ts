@@ -4,6 +4,7 @@ import { AGGREGATIONS, type Aggregate, CORPUS_SCORES } from "../metrics/aggregat
 import type { Scores } from "../metrics/metric-list.js";
 
 import { scorersOf } from "../run/scoring.js";
+import { withoutSecrets } from "../secrets.js";
 import type { Task } from "../tasks/task.js";
 
 import type { FailedMetric, Totals } from "./types.js";
@@ -59,7 +60,7 @@ export async function totalTask(
       const { value, stderr } = failures.has(name)
         ? FAILED
         : await aggregate(values, draws).catch((error: unknown) => {
-            failures.set(name, messageOf(error));
+            failures.set(name, withoutSecrets(messageOf(error)));
             return FAILED;
           });
       totals[`${name},${filter}`] = value;

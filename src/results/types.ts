@@ -25,6 +25,8 @@ export interface Assay {
   workflow_id: string;
   /** Whether this command went on from one that had not finished. */
   resumed: boolean;
+  /** The run whose responses this one scored, if it was made by `rescore`. */
+  rescored_from: string | null;
   revisions: {
     model: string | null;
     datasets: Record<string, Omit<Dataset, "splits">>;

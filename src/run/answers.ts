@@ -1,4 +1,4 @@
-import { naming } from "../errors.js";
+import { DamagedError, naming } from "../errors.js";
 
 import type { Response } from "../models/model.js";
 import type { Question } from "../tasks/questions.js";
@@ -32,7 +32,7 @@ export async function answerQuestions(
       ids.map((id) => {
         const response = stored.get(id);
         if (!response)
-          throw new Error(`The stored response for ${task.name}, document ${question.id} is missing or damaged`);
+          throw new DamagedError(`The stored response for ${task.name}, document ${question.id} is missing or damaged`);
         return response;
       }),
     );

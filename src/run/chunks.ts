@@ -1,4 +1,7 @@
+import { basename } from "node:path";
+import pLimit from "p-limit";
 import { commonPrefixLength, compareText, getOrSet } from "../collections.js";
+import { InputError } from "../errors.js";
 import { type Request, textOf } from "../models/model.js";
 
 import type { Key, Objects } from "../store/objects.js";
@@ -18,6 +21,9 @@ export interface Chunk {
   responses: string;
 }
 
+/** The folder of the store that a chunk's responses are saved in. */
+export const segmentFolder = ({ responses, requests }: Chunk): string => `${responses}/${basename(requests, ".json")}`;
+
 /** A chunk ends at this many characters of new work, some tens of thousands of tokens, or this many in all. */
 const MOST_WORK = 150_000;
 const MOST_TEXT = 2_000_000;
@@ -25,7 +31,7 @@ const MOST_TEXT = 2_000_000;
 const GENERATION_COST = 4;
 
 /** Sorts requests so that those with a common prefix are neighbours, and cuts them into chunks of like cost. */
-export function cutChunks(pending: Iterable<Pending>): Pending[][] {
+export function cutChunks(pending: Iterable<Pending>, mostRequests = Infinity): Pending[][] {
   const sorted = [...pending]
     .map((item) => ({ item, text: textOf(item.request) }))
     .sort((a, b) => compareText(a.item.request.type, b.item.request.type) || compareText(a.text, b.text));
@@ -33,7 +39,7 @@ export function cutChunks(pending: Iterable<Pending>): Pending[][] {
   let work = Infinity;
   let size = 0;
   for (const [index, { item, text }] of sorted.entries()) {
-    if (work >= MOST_WORK || size >= MOST_TEXT) {
+    if (work >= MOST_WORK || size >= MOST_TEXT || chunks.at(-1)!.length >= mostRequests) {
       chunks.push([]);
       work = size = 0;
     }
@@ -48,6 +54,19 @@ export function cutChunks(pending: Iterable<Pending>): Pending[][] {
 /** Requests are sorted this many at a time, or this many characters of them, so that memory stays flat. */
 const HELD_REQUESTS = 20_000;
 const HELD_TEXT = 16_000_000;
+const WRITES_AT_ONCE = 8;
+
+/** For workers to share a run evenly, a chunk is at most this part of the requests so far, if it can still be a batch. */
+const SHARE = 1 / 256;
+const SMALLEST_BATCH = 16;
+const MOST_CHUNKS = 100_000;
+
+export interface ChunkOptions {
+  /** The most requests in a chunk. */
+  size?: number | undefined;
+  /** Whether several workers may answer. */
+  isShared?: boolean;
+}
 
 /** Gathers requests into stored chunks. Those for one folder of responses go together, and so share prefixes. */
 export class Chunker {
@@ -55,8 +74,12 @@ export class Chunker {
   private readonly held = new Map<string, Pending[]>();
   private requests = 0;
   private text = 0;
+  private seen = 0;
 
-  constructor(private readonly objects: Objects) {}
+  constructor(
+    private readonly objects: Objects,
+    private readonly options: ChunkOptions = {},
+  ) {}
 
   /** Takes the requests of one document. */
   async add(responses: string, pending: readonly Pending[]): Promise<void> {
@@ -70,10 +93,20 @@ export class Chunker {
 
   /** Stores what is held, and returns all chunks so far. */
   async flush(): Promise<Chunk[]> {
-    for (const [responses, pending] of this.held) {
-      for (const chunk of cutChunks(pending))
-        this.chunks.push({ requests: await this.objects.put(chunk), size: chunk.length, responses });
-    }
+    this.seen += this.requests;
+    const { isShared, size = isShared ? Math.max(SMALLEST_BATCH, Math.ceil(this.seen * SHARE)) : Infinity } =
+      this.options;
+    const cut = [...this.held].flatMap(([responses, pending]) =>
+      cutChunks(pending, size).map((chunk) => ({ responses, chunk })),
+    );
+    if (this.chunks.length + cut.length > MOST_CHUNKS)
+      throw new InputError(`the run has over ${MOST_CHUNKS} chunks; raise --chunk_size or split the run.`);
+    const stored = await pLimit(WRITES_AT_ONCE).map(cut, async ({ responses, chunk }) => ({
+      requests: await this.objects.put(chunk),
+      size: chunk.length,
+      responses,
+    }));
+    for (const chunk of stored) this.chunks.push(chunk);
     this.held.clear();
     this.requests = this.text = 0;
     return this.chunks;

@@ -1,5 +1,8 @@
+import type { Plan } from "./plan.js";
+
 /** What a run tells its caller while it works. */
 export type RunEvent =
+  /** `url` is the run's page in the Temporal UI, or empty if the UI's address is not known. */
   | { type: "started"; runId: string; url: string; resumed: boolean }
   | { type: "phase"; name: string }
   | {
@@ -24,4 +27,10 @@ export function withoutRepeats(report: Report): Report {
     if (!said.has(text)) report(event);
     said.add(text);
   };
+}
+
+/** What a user hears once a run is planned. */
+export function planEvents({ notes, requests: { total, reused, computed } }: Plan): RunEvent[] {
+  const name = `Inference: ${total} requests, ${reused} reused, ${computed} to compute`;
+  return [...notes.map((text): RunEvent => ({ type: "note", text })), { type: "phase", name }];
 }

@@ -22,7 +22,7 @@ export interface MetricArgs {
 }
 
 /** The command's flags, by the same names. Text that a flag takes, such as `"a=1,b=2"`, works here too. */
-export interface EvaluateOptions {
+export interface RunOptions {
   /** The back end. Only `hf`, the default. */
   model?: string;
   model_args: ModelArgs | string | string[];
@@ -58,8 +58,34 @@ export interface EvaluateOptions {
   log_samples?: boolean;
   /** Resamples for a bootstrapped standard error; 0 gives no standard errors. Default: 100,000. */
   bootstrap_iters?: number;
-  /** Hears of phases, progress and notes. Without it a run prints nothing. */
+  /** Computes every response and neural score anew, whatever is stored. */
+  fresh?: boolean;
+  /** The most requests in one activity. It changes no result. */
+  chunk_size?: number;
+}
+
+/** What every call takes. */
+export interface SiteOptions {
+  /** A folder or `s3://bucket/prefix`. Default: `LM_ASSAY_STORE`, else the store in `LM_ASSAY_HOME`. */
+  store?: string;
+  /** How many seconds to wait while no worker serves a queue that a run needs. Default: 30. */
+  worker_wait?: number;
+  /** Hears of phases, progress and notes. Without it nothing is printed. */
   onProgress?: Report;
-  /** Stops the run, which keeps its work. */
+  /** Ends the call. A run on the embedded server stops and keeps its work; one on a cluster goes on. */
   signal?: AbortSignal;
+}
+
+export interface EvaluateOptions extends RunOptions, SiteOptions {}
+
+/** These replace the earlier run's. */
+export interface RescoreOptions
+  extends SiteOptions,
+    Partial<Pick<RunOptions, "tasks" | "include_path" | "metric_args" | "output_path" | "log_samples">> {}
+
+export interface ResultsOptions extends SiteOptions {
+  /** Where to write the run's files. */
+  output_path?: string;
+  /** Whether to return the samples, if the run kept them. Default: true. */
+  log_samples?: boolean;
 }

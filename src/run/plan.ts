@@ -14,9 +14,8 @@ import { segmentEntries } from "../store/segments.js";
 import { buildQuestions, type Question } from "../tasks/questions.js";
 import type { Task } from "../tasks/task.js";
 import { type Chunk, Chunker, type Pending } from "./chunks.js";
-import type { Report } from "./events.js";
 import type { Run } from "./load.js";
-import { responseFolder } from "./response-folder.js";
+import { responseFolder, scoped } from "./response-folder.js";
 
 export interface PlannedQuestion extends Question {
   /** The id of each response, by request and repeat. */
@@ -40,8 +39,20 @@ export interface Plan {
   seeds: { sampling: number; fewshot: number };
   /** In the order of the run's tasks. */
   tasks: TaskPlan[];
+  /** Those of one folder of responses come together. */
   chunks: Chunk[];
   requests: { total: number; computed: number; reused: number };
+  /** What the user should hear of it. */
+  notes: string[];
+}
+
+export interface PlanOptions {
+  /** Set if the run keeps to responses of its own, which lie in a folder of this name. */
+  scope: string | null;
+  /** Whether several workers may answer. */
+  isShared: boolean;
+  /** In place of the spec's. */
+  seeds?: Plan["seeds"] | undefined;
 }
 
 const SEED_HEX_DIGITS = 12;
@@ -63,13 +74,17 @@ export async function planRun(
   model: LanguageModel,
   datasets: Dataset[],
   objects: Objects,
-  report: Report,
+  options: PlanOptions,
 ): Promise<Plan> {
-  const note = (text: string): void => report({ type: "note", text });
-  const seeds = { sampling: spec.seeds.torch ?? randomInt(2 ** 32), fewshot: spec.seeds.fewshot ?? randomInt(2 ** 32) };
+  const notes = new Set<string>();
+  const note = (text: string): void => void notes.add(text);
+  const seeds = options.seeds ?? {
+    sampling: spec.seeds.torch ?? randomInt(2 ** 32),
+    fewshot: spec.seeds.fewshot ?? randomInt(2 ** 32),
+  };
   const chat = model.chatTemplate === null ? undefined : compileChat(model.chatTemplate, model.tokens, note);
   const requests = { total: 0, computed: 0, reused: 0 };
-  const chunker = new Chunker(objects);
+  const chunker = new Chunker(objects, { size: spec.chunk_size, isShared: options.isShared });
   /** Whether each request met so far in a folder has a stored response. Tasks on one data set share a folder. */
   const knownIn = memoize(async (folder: string) => {
     const known = new Map<string, boolean>();
@@ -93,7 +108,7 @@ export async function planRun(
       readSplit: memoize((split) => readTable(splits[split]!)),
       note: noteOnTask,
     });
-    const responses = responseFolder(model, dataset);
+    const responses = scoped(responseFolder(model, dataset), options.scope);
     const known = await knownIn(responses);
     const pending: Pending[] = [];
 
@@ -125,5 +140,7 @@ export async function planRun(
   for (const [index, task] of tasks.entries()) {
     plans.push(await naming(`Task ${task.name}`, () => planTask(task, datasets[index]!)));
   }
-  return { model, seeds, tasks: plans, chunks: await chunker.flush(), requests };
+  const order = plans.map(({ responses }) => responses);
+  const chunks = (await chunker.flush()).sort((a, b) => order.indexOf(a.responses) - order.indexOf(b.responses));
+  return { model, seeds, tasks: plans, chunks, requests, notes: [...notes] };
 }

@@ -2,14 +2,15 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { listOf } from "../collections.js";
-import { blaming, InputError, validate } from "../errors.js";
+import { blaming, InputError, suggest, validate } from "../errors.js";
 import { decodeText } from "../files.js";
 import type { MetricModelOptions, NeuralMetric } from "../metrics/neural/metric-model.js";
 import { resolveGeneration } from "../models/generation-settings.js";
 import type { LanguageModelOptions } from "../models/language-model.js";
 import { textOrList } from "../schemas.js";
+import { isS3 } from "../store/open.js";
 import { parseKeyValues } from "./key-values.js";
-import type { EvaluateOptions } from "./options.js";
+import type { RunOptions } from "./options.js";
 
 const name = z.string().min(1);
 const keyValues = z.union([textOrList, z.record(z.string(), z.unknown())]).default({});
@@ -35,6 +36,8 @@ const optionsSchema = z.strictObject({
   output_path: name.optional(),
   log_samples: z.boolean().default(true),
   bootstrap_iters: z.int().nonnegative().default(100_000),
+  fresh: z.boolean().default(false),
+  chunk_size: z.int().positive().optional(),
 });
 
 const modelArgsSchema = z.strictObject({
@@ -57,6 +60,7 @@ const metricArgsSchema = z.strictObject({
 });
 
 const samplesSchema = z.record(z.string(), z.array(z.int().nonnegative()).min(1));
+const RESCORING = ["tasks", "include_path", "metric_args", "output_path", "log_samples"];
 const MODELS = ["hf", "hf-auto", "huggingface"];
 
 type Options = z.output<typeof optionsSchema>;
@@ -137,7 +141,7 @@ function checkCombination(options: Options): void {
   );
 }
 
-export function parseSpec(given: Omit<EvaluateOptions, "onProgress" | "signal">, cwd: string): RunSpec {
+export function parseSpec(given: RunOptions, cwd: string): RunSpec {
   const options = validate(optionsSchema, given, "Options");
   checkCombination(options);
   const { seed: seeds, ...rest } = options;
@@ -164,6 +168,19 @@ export function parseSpec(given: Omit<EvaluateOptions, "onProgress" | "signal">,
       },
     },
   };
+}
+
+/** A spec with some options replaced. Their paths resolve against `cwd`. */
+export function respecify(spec: RunSpec, changes: Partial<RunOptions>, cwd: string): RunSpec {
+  const keys = Object.keys(changes).filter((key) => changes[key as keyof RunOptions] !== undefined);
+  const stray = keys.find((key) => !RESCORING.includes(key));
+  if (stray) throw new InputError(`"${stray}" cannot change when rescoring; ${suggest(stray, RESCORING)}`);
+  const given = parseSpec({ ...changes, model_args: spec.model_args, tasks: changes.tasks ?? spec.tasks }, cwd);
+  if (given.output_path && !isS3(given.output_path)) given.output_path = resolve(cwd, given.output_path);
+  given.tasks = given.tasks.map((task) => (/\.ya?ml$/.test(task) ? resolve(cwd, task) : task));
+  for (const [metric, own] of Object.entries(given.metric_args) as [NeuralMetric, MetricModelOptions][])
+    if (Object.values(own).every((value) => value === undefined)) given.metric_args[metric] = spec.metric_args[metric];
+  return { ...spec, ...Object.fromEntries(keys.map((key) => [key, given[key as keyof RunSpec]])), fresh: false };
 }
 
 export function modelOptions({ model_args, apply_chat_template }: RunSpec): LanguageModelOptions {

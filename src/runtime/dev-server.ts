@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 
 import { join } from "node:path";
@@ -40,26 +40,30 @@ async function stopOrphan(folder: string): Promise<void> {
 }
 
 /** Starts Temporal's dev server on the database in `folder`, and resolves once its ports are open. */
-export async function startDevServer(binary: string, folder: string): Promise<DevServer> {
+export async function startDevServer(
+  binary: string,
+  folder: string,
+  stdio: StdioOptions = "inherit",
+): Promise<DevServer> {
   await stopOrphan(folder);
   // The same ports as last time, if they are free, keep old links to the UI working.
-  const first = launch(binary, folder, await readRecord(folder));
+  const first = launch(binary, folder, stdio, await readRecord(folder));
   // Another program can take a port between our choosing it and the server's binding it.
-  return first.catch(() => launch(binary, folder)).catch(() => launch(binary, folder));
+  return first.catch(() => launch(binary, folder, stdio)).catch(() => launch(binary, folder, stdio));
 }
 
 /** A free port below the range from which the system hands out ports unasked, as it does for the server's inner ones. */
 const freePort = (preferred = randomInt(20_000, 32_000)): Promise<number> =>
   getPort({ host: LOOPBACK, port: preferred });
 
-async function launch(binary: string, folder: string, last?: ServerRecord): Promise<DevServer> {
+async function launch(binary: string, folder: string, stdio: StdioOptions, last?: ServerRecord): Promise<DevServer> {
   const [port, uiPort] = [await freePort(last?.port), await freePort(last?.uiPort)];
   const addresses = ["--ip", LOOPBACK, "--ui-ip", LOOPBACK, "--port", `${port}`, "--ui-port", `${uiPort}`];
   const server = spawn(
     binary,
     ["server", "start-dev", "--db-filename", join(folder, "temporal.db"), ...addresses, ...SETTINGS],
     {
-      stdio: "inherit",
+      stdio,
       env: { ...process.env, TEMPORAL_VERSION_CHECK_DISABLED: "1" },
     },
   );

@@ -1,111 +1,135 @@
-import { resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { memoize } from "../collections.js";
-import { IncompleteRunError, InputError, messageOf } from "../errors.js";
+import { InputError } from "../errors.js";
 import { isFolder } from "../files.js";
-import { Hub } from "../hub/hub.js";
-import { hubSettings } from "../hub/settings.js";
-import type { Results } from "../results/types.js";
-import { type Report, withoutRepeats } from "../run/events.js";
-import type { EvaluateOptions } from "../run/options.js";
-import { parseSpec, type RunSpec } from "../run/spec.js";
-import { FolderStore } from "../store/folder.js";
-import { type Key, Objects } from "../store/objects.js";
-import { openHome } from "./home.js";
-import { ModelHost } from "./model-process.js";
+import type { Basis } from "../job/job.js";
+import { openOutput } from "../results/publish.js";
+import { findRun, type RunRecord } from "../run/ledger.js";
+import type { ChosenRun } from "../run/load.js";
+import type { EvaluateOptions, RescoreOptions, RunOptions, SiteOptions } from "../run/options.js";
+import { originIn } from "../run/origin.js";
+import { parseSpec, type RunSpec, respecify } from "../run/spec.js";
+import type { RunStatus } from "../run/status.js";
+import { isS3 } from "../store/open.js";
+import { type Evaluation, finishedRun, seeingThrough } from "./finished.js";
+import { ModelHost } from "./model-host.js";
 import { modelToPreload } from "./preload.js";
-import { holdServer } from "./server.js";
+import { awaitRun, statusOf } from "./runs.js";
+import { type Site, sourcesAt } from "./site.js";
+import type { Proposal } from "./start.js";
 import { workflowIdOf } from "./workflow-id.js";
 
 const PRELOAD_HEAD_START_MS = 300;
 
-export interface Evaluation {
-  results: Results;
-  /** Reads the samples from the store. */
-  samples(): Promise<Results["samples"] & {}>;
+/** Parts the options of a run from those of the call. */
+export function runOptions<T extends SiteOptions>(options: T): Omit<T, keyof SiteOptions> {
+  const { store: _store, worker_wait: _wait, onProgress: _report, signal: _signal, ...own } = options;
+  return own;
 }
 
-function datasetMirror(): string | undefined {
-  const folder = process.env.LM_ASSAY_DATASETS;
-  if (folder && !isFolder(folder))
-    throw new InputError(`LM_ASSAY_DATASETS names ${folder}, which is not a folder; fix it or unset it.`);
-  return folder ? resolve(folder) : undefined;
+async function load(site: Site, spec: RunSpec): Promise<ChosenRun> {
+  const [{ loadRun }] = await Promise.all([import("../run/load.js"), site.objects.store.checkWritable()]);
+  return loadRun(spec, site.report);
 }
 
-async function run(spec: RunSpec, report: Report, interrupted: AbortSignal[]): Promise<Evaluation> {
+/** Puts all that a worker needs of a run in the store. */
+async function propose(site: Site, run: ChosenRun, startedAt: number, basis?: Basis): Promise<Proposal> {
+  const { spec, groups, tasks } = run;
+  const { packJob, shipFiles } = await import("../job/pack.js");
+  const [job, origin] = await Promise.all([
+    packJob(run, await sourcesAt(site, spec.cwd), { isShipped: site.isCluster, basis }),
+    originIn(spec.cwd),
+  ]);
+  if (job.isShipped) await shipFiles(job, site.objects.store);
+  const key = await site.objects.put(job);
+  const what = { model: spec.model_args.pretrained, tasks: spec.tasks };
+  return {
+    record: { ...origin, ...what, workflowId: workflowIdOf(spec, key), job: key, startedAt },
+    names: [...groups.toReversed(), ...tasks].map(({ name }) => name),
+  };
+}
+
+async function submit(site: Site, spec: RunSpec, basis?: Basis): Promise<RunRecord> {
   const startedAt = Date.now();
-  const mirror = datasetMirror();
-  if (process.env.TEMPORAL_ADDRESS)
-    report({ type: "note", text: "TEMPORAL_ADDRESS is not used: the run is on the embedded server." });
-  const home = await openHome();
-  const objects = new Objects(new FolderStore(home.store));
-  const { loadRun } = await import("../run/load.js");
-  const load = memoize(async (key: Key<RunSpec>) => loadRun(await objects.get(key), report));
-  const key = await objects.put(spec);
-  // A mistake in a task is told before any server starts.
-  const loaded = await load(key);
-  const { tasks } = loaded;
+  const run = await load(site, spec);
+  // A worker checks a place in S3, since it is the one to write there.
+  if (spec.output_path && !isS3(spec.output_path))
+    await (await openOutput(spec.output_path, spec.cwd, site)).store.checkWritable();
+  const [proposal, { submitToCluster }] = await Promise.all([
+    propose(site, run, startedAt, basis),
+    import("./cluster.js"),
+  ]);
+  return submitToCluster(site, proposal);
+}
 
-  const ended = new AbortController();
+async function runHere(site: Site, spec: RunSpec, basis?: Basis): Promise<RunRecord> {
+  const startedAt = Date.now();
+  // A mistake in a task is told before any server starts.
+  const run = await load(site, spec);
   const models = new ModelHost();
-  const holding = holdServer(home.server, report);
-  async function prepare(): Promise<typeof import("./execute.js")> {
-    const preloading = modelToPreload(loaded, objects.store).then((model) => {
-      if (model && !ended.signal.aborted) models.preload(model);
-    });
+  let isOver = false;
+  async function prepare(): Promise<typeof import("./embedded.js")> {
+    const preloading = (basis ? Promise.resolve(undefined) : modelToPreload(run, site.objects.store, site.local)).then(
+      (model) => model && !isOver && models.preload(model),
+    );
     // Importing Temporal holds the thread, so it goes second, unless weights have to be hashed first.
     await Promise.race([preloading, setTimeout(PRELOAD_HEAD_START_MS)]);
-    return import("./execute.js");
+    return import("./embedded.js");
   }
   try {
-    const [server, { execute, whenAborted }] = await Promise.all([holding, prepare()]);
-    const signal = AbortSignal.any([...interrupted, server.lost]);
-    const workflowId = workflowIdOf(spec);
-    function onWait(): void {
-      report({ type: "phase", name: "Waiting for another copy of this command" });
-      models.stop();
-    }
-    await Promise.race([server.claim(workflowId, onWait), whenAborted(signal)]);
-    const hub = new Hub(await hubSettings(), {
-      signal: ended.signal,
-      onDownload: (name, done, total) => report({ type: "progress", label: name, done, total, unit: "bytes" }),
-      onNote: (text) => report({ type: "note", text }),
-    });
-    const summary = `${tasks.length} ${tasks.length === 1 ? "task" : "tasks"}`;
-    const services = { objects, hub, mirror, models, load, report };
-    const done = await execute({ spec: key, workflowId, summary, startedAt, server, signal }, services);
-    const { results, samples } = await objects.get(done.results);
-    return {
-      results,
-      async samples() {
-        const read = samples.map(async ({ task, rows }) => [
-          task,
-          (await objects.allRows(rows)).map(({ sample }) => sample),
-        ]);
-        return Object.fromEntries(await Promise.all(read));
-      },
-    };
+    const [, { runEmbedded }, proposal] = await Promise.all([
+      site.server(),
+      prepare(),
+      propose(site, run, startedAt, basis),
+    ]);
+    return await runEmbedded(site, proposal, run, models);
   } finally {
-    ended.abort();
+    isOver = true;
     models.stop();
-    await holding.then(
-      (server) => server.release(),
-      () => undefined,
-    );
   }
 }
 
-/** Runs an evaluation on the embedded server. It throws only an `InputError` or an `IncompleteRunError`. */
-export async function runEvaluation({ onProgress, signal, ...options }: EvaluateOptions): Promise<Evaluation> {
-  try {
-    return await run(
-      parseSpec(options, process.cwd()),
-      withoutRepeats(onProgress ?? (() => undefined)),
-      signal ? [signal] : [],
+async function seeThrough(site: Site, spec: RunSpec, basis?: Basis): Promise<Evaluation> {
+  if (!site.isCluster) return finishedRun(site, await runHere(site, spec, basis));
+  return awaitRun(site, await submit(site, spec, basis), spec);
+}
+
+/** These throw only an `InputError` or an `IncompleteRunError`. */
+export function runEvaluation<T>(options: EvaluateOptions, use: (evaluation: Evaluation) => Promise<T>): Promise<T> {
+  return seeingThrough(options, async (site) =>
+    use(await seeThrough(site, parseSpec(runOptions(options), process.cwd()))),
+  );
+}
+
+export function submitEvaluation(options: EvaluateOptions): Promise<RunStatus> {
+  return seeingThrough(options, async (site) => {
+    const spec = parseSpec(runOptions(options), process.cwd());
+    if (!site.isCluster)
+      throw new InputError(
+        "A run on the embedded server lasts only as long as its command; set TEMPORAL_ADDRESS to detach.",
+      );
+    const record = await submit(site, spec);
+    if (spec.output_path && !isS3(spec.output_path))
+      site.note(`The files in ${spec.output_path} will be written by "lm-assay wait ${record.runId}".`);
+    return statusOf(site, record);
+  });
+}
+
+export function rescoreRun<T>(
+  run: string,
+  options: RescoreOptions,
+  use: (evaluation: Evaluation) => Promise<T>,
+): Promise<T> {
+  return seeingThrough(options, async (site) => {
+    const record = await findRun(site.objects, run);
+    const [{ stored }, { spec }] = await Promise.all([finishedRun(site, record), site.objects.get(record.job)]);
+    const changes: Partial<RunOptions> = runOptions(options);
+    const here = process.cwd();
+    return use(
+      await seeThrough(
+        site,
+        respecify({ ...spec, cwd: isFolder(spec.cwd) ? spec.cwd : here }, changes, here),
+        stored.basis,
+      ),
     );
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    const reason = signal?.aborted ? "The run was interrupted" : messageOf(error).replace(/\.$/, "");
-    throw new IncompleteRunError(`${reason}. Finished work is kept: repeat the run to go on.`, { cause: error });
-  }
+  });
 }

@@ -7,6 +7,9 @@ import { ask, type Request } from "../models/model.js";
 import type { Fault, FromChild, Served, ToChild } from "./model-protocol.js";
 
 type Serve = (batch: number, items: unknown[]) => Promise<void>;
+type Draft = NonNullable<FromChild["drafts"]>[number];
+
+const DRAFT_EVERY_MS = 500;
 
 const send = (message: FromChild): void => void process.send!(message, () => undefined);
 const faultOf = (error: unknown): Fault => ({ message: messageOf(error), isInput: error instanceof InputError });
@@ -20,17 +23,30 @@ function deliver(batch: number, index: number, result: unknown): void {
 
 async function serveLanguageModel(description: LanguageModel): Promise<Serve> {
   const { loadOnnxModel } = await import("../models/onnx/onnx-model.js");
-  const model = await loadOnnxModel(description, { onStep: (_, underWay) => send({ underWay }) });
-  return async (batch, items) => {
-    for (const [index, request] of (items as Request[]).entries()) {
-      ask(model, request).then(
-        (response) => deliver(batch, index, response),
-        (error) =>
-          send(
-            error instanceof InputError ? { refused: { ...faultOf(error), batch, index } } : { fatal: faultOf(error) },
-          ),
-      );
+  const unfinished = new Set<{ batch: number; index: number; draft(): number[] }>();
+  let draftedAt = 0;
+  function onStep(_: number, underWay: number): void {
+    send({ underWay });
+    if (performance.now() - draftedAt < DRAFT_EVERY_MS) return;
+    draftedAt = performance.now();
+    const all = [...unfinished].map(({ batch, index, draft }): Draft => [batch, index, draft()]);
+    send({ drafts: all.filter(([, , ids]) => ids.length > 0) });
+  }
+  const onFailure = (error: unknown): void => send({ fatal: faultOf(error) });
+  const model = await loadOnnxModel(description, { onStep, onFailure });
+
+  async function answer(request: Request, batch: number, index: number): Promise<void> {
+    const text = { batch, index, draft: (): number[] => [] };
+    try {
+      deliver(batch, index, await ask(model, request, (draft) => unfinished.add(Object.assign(text, { draft }))));
+    } catch (error) {
+      if (error instanceof InputError) send({ refused: { ...faultOf(error), batch, index } });
+      else onFailure(error);
     }
+    unfinished.delete(text);
+  }
+  return async (batch, items) => {
+    for (const [index, request] of (items as Request[]).entries()) void answer(request, batch, index);
   };
 }
 

@@ -16,11 +16,13 @@ export interface Fault {
   isInput: boolean;
 }
 
-/** Any message, even an empty one, shows that the child is making progress. */
+/** Any message but a fatal one, even an empty one, shows that the model is loaded and the child is making progress. */
 export interface FromChild {
   /** The work done on unfinished items, counted in whole items. */
   underWay?: number;
   results?: [batch: number, index: number, result: unknown][];
+  /** The tokens so far of texts that are being generated. */
+  drafts?: [batch: number, index: number, ids: number[]][];
   /** A fault in one item. It spares the others. */
   refused?: Fault & { batch: number; index: number };
   /** A fault that ends the process. */

@@ -10,10 +10,15 @@ import type { Store } from "../store/store.js";
  * The run's model, if it is on disk and sure to be needed, so that it can load while the server starts and the run is
  * planned. This is only a head start: any fault is left for the workflow to find and report.
  */
-export async function modelToPreload({ spec, tasks }: Run, store: Store): Promise<LanguageModel | undefined> {
+export async function modelToPreload(
+  { spec, tasks }: Run,
+  store: Store,
+  local: Store,
+): Promise<LanguageModel | undefined> {
   try {
     const hub = new Hub({ ...(await hubSettings()), offline: true });
-    const model = await fetchLanguageModel(modelOptions(spec), { hub, store, cwd: spec.cwd });
+    const model = await fetchLanguageModel(modelOptions(spec), { hub, store: local, cwd: spec.cwd });
+    if (spec.fresh) return model;
     // Where only fetching will tell a data set's config, any response of the model may be to it.
     const folders = tasks.map(({ dataset: { path, name, dataFiles } }) =>
       responseFolder(model, dataFiles ? { path, name: null } : name === undefined ? undefined : { path, name }),

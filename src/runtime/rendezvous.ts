@@ -16,8 +16,11 @@ export interface ServerRecord {
   uiPort: number;
 }
 
-/** What the supervisor says to a command, one word a line. A command says only which workflow id it wants to own. */
-export type Announcement = "ready" | "failed" | "taken" | "granted";
+/** What a command asks of a workflow id, as the line `VERB ID`: to own it if it is free, or only whether it is. */
+export type Verb = "claim" | "probe";
+
+/** What the supervisor says to a command, one word a line: how the server's start went, then each answer. */
+export type Announcement = "ready" | "failed" | "taken" | "free";
 
 export const recordPath = (folder: string): string => join(folder, "server.json");
 export const logPath = (folder: string): string => join(folder, "server.log");

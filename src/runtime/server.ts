@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { built } from "../package.js";
 import type { Report } from "../run/events.js";
-import { LOOPBACK, logPath, readRecord, socketPath, tryConnect } from "./rendezvous.js";
+import { LOOPBACK, logPath, readRecord, socketPath, tryConnect, type Verb } from "./rendezvous.js";
 import { findTemporal } from "./temporal-binary.js";
 
 /** A hold on the embedded Temporal server, which runs for as long as some command has one. */
@@ -14,8 +14,8 @@ export interface Server {
   ui: string;
   /** Aborted if the server goes away while it is held. */
   lost: AbortSignal;
-  /** Resolves once no other command owns `workflowId`. `onWait` is called if one does. */
-  claim(workflowId: string, onWait: () => void): Promise<void>;
+  /** Whether no command owned `workflowId`. A claim then makes it this one's, until it releases the server. */
+  isFree(verb: Verb, workflowId: string): Promise<boolean>;
   release(): void;
 }
 
@@ -58,9 +58,9 @@ async function hold(socket: Socket, folder: string, deadline: number): Promise<S
     address: `${LOOPBACK}:${port}`,
     ui: `http://${LOOPBACK}:${uiPort}`,
     lost: lost.signal,
-    async claim(workflowId, onWait) {
-      socket.write(`${workflowId}\n`);
-      for (let heard = await hear(); heard === "taken"; heard = await hear()) onWait();
+    async isFree(verb, workflowId) {
+      socket.write(`${verb} ${workflowId}\n`);
+      return (await hear()) === "free";
     },
     release: () => void socket.off("close", onClose).destroy(),
   };

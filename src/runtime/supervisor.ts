@@ -15,13 +15,12 @@ import { type Announcement, socketPath, tryConnect } from "./rendezvous.js";
 const LINGER_MS = 2000;
 
 const [binary, folder] = process.argv.slice(2) as [string, string];
-/** Each connected command with the workflow id that it asked for, in the order in which they asked. */
+/** Each connected command, with the workflow id that it owns. */
 const commands = new Map<Socket, string | undefined>();
 let idle: NodeJS.Timeout | undefined;
 let isStopping = false;
 
 const say = (socket: Socket, word: Announcement): void => void socket.write(`${word}\n`);
-const ownerOf = (id: string): Socket | undefined => [...commands].find(([, wanted]) => wanted === id)?.[0];
 
 async function stop(): Promise<void> {
   isStopping = true;
@@ -46,17 +45,14 @@ function serve(socket: Socket): void {
   void server.then((started) => say(socket, started ? "ready" : "failed"));
   createInterface({ input: socket })
     .on("error", () => undefined)
-    .once("line", (id) => {
-      commands.delete(socket);
-      commands.set(socket, id);
-      say(socket, ownerOf(id) === socket ? "granted" : "taken");
+    .on("line", (line) => {
+      const [verb, id] = line.split(" ");
+      const isTaken = [...commands.values()].includes(id);
+      if (verb === "claim" && !isTaken && commands.has(socket)) commands.set(socket, id);
+      say(socket, isTaken ? "taken" : "free");
     });
   socket.once("close", () => {
-    const id = commands.get(socket);
-    const wasOwner = id !== undefined && ownerOf(id) === socket;
     commands.delete(socket);
-    const heir = wasOwner && ownerOf(id);
-    if (heir) say(heir, "granted");
     if (commands.size === 0) void server.then((started) => linger(started ? LINGER_MS : 0));
   });
 }

@@ -1,18 +1,20 @@
 import { randomBytes } from "node:crypto";
 import { basename } from "node:path";
-import { hashJson } from "../hash.js";
+import type { Job } from "../job/job.js";
 import type { RunSpec } from "../run/spec.js";
+import type { Key } from "../store/objects.js";
 
 const slug = (text: string): string => text.replace(/[^\w.+-]+/g, "-").slice(0, 60);
 
-/** The same for every copy of one command, which is how a repeat finds the run that it goes on from. */
-export function workflowIdOf(spec: RunSpec): string {
+/** The same for every command with the same job, which is how a repeat finds the run that it goes on from. */
+export function workflowIdOf(spec: RunSpec, job: Key<Job>): string {
   const tasks = spec.tasks.map((task) => basename(task)).join("+");
-  return `${slug(basename(spec.model_args.pretrained))}_${slug(tasks)}_${hashJson(spec).slice(0, 10)}`;
+  return `${slug(basename(spec.model_args.pretrained))}_${slug(tasks)}_${basename(job).slice(0, 16)}`;
 }
 
-/** Sorts by time, as in 20270102-130853-a1b2c3. */
+/** Sorts by time, as in 20270102-130853-1b2c3d4e. The third part begins with the millisecond. */
 export function newRunId(): string {
-  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
-  return `${time}-${randomBytes(3).toString("hex")}`;
+  const now = new Date();
+  const time = now.toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
+  return `${time}-${now.getMilliseconds().toString(16).padStart(3, "0")}${randomBytes(3).toString("hex").slice(1)}`;
 }

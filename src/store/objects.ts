@@ -1,3 +1,4 @@
+import { DamagedError } from "../errors.js";
 import { sha256 } from "../hash.js";
 import type { Store } from "./store.js";
 
@@ -38,13 +39,26 @@ export class Objects {
 
   async get<T>(key: Key<T>): Promise<T> {
     const value = await this.getIfWhole(key);
-    if (value === undefined) throw new Error(`The stored object ${this.store.locate(key)} is missing or damaged`);
+    if (value === undefined)
+      throw new DamagedError(`The stored object ${this.store.locate(key)} is missing or damaged`);
     return value;
   }
 
   async getIfWhole<T>(key: Key<T>): Promise<T | undefined> {
     const hash = /^(?:\w+\/)+([\da-f]{64})\.json$/.exec(key)?.[1];
     const text = hash && (await this.store.get(key));
+    return text && sha256(text) === hash ? (decode(text) as T) : undefined;
+  }
+
+  /** For a value that has to be found by name. The file holds its hash too. */
+  putNamed(key: string, value: unknown): Promise<void> {
+    const text = encode(value);
+    return this.store.put(key, `{"sha256":"${sha256(text)}","value":${text}}`);
+  }
+
+  /** Undefined if it is missing or damaged. */
+  async getNamed<T>(key: string): Promise<T | undefined> {
+    const [, hash, text] = /^\{"sha256":"(\w{64})","value":(.*)\}$/s.exec((await this.store.get(key)) ?? "") ?? [];
     return text && sha256(text) === hash ? (decode(text) as T) : undefined;
   }
 

@@ -1,18 +1,21 @@
+import { writeFile } from "node:fs/promises";
 import { Readable } from "node:stream";
 import {
   AbortMultipartUploadCommand,
   CreateMultipartUploadCommand,
+  DeleteObjectCommand,
   GetObjectCommand,
+  type GetObjectCommandOutput,
   NoSuchKey,
   paginateListObjectsV2,
   S3Client,
-  S3ServiceException,
 } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
 import { InputError, messageOf } from "../errors.js";
-import type { Store } from "./store.js";
+import { isRefusal } from "./refusal.js";
+import type { Content, Entry, Store } from "./store.js";
 
-const STALL_MS = 30_000;
+const STALL_MS = 15_000;
 
 /** A prefix in a bucket, reached with the standard AWS settings. */
 export class S3Store implements Store {
@@ -41,27 +44,37 @@ export class S3Store implements Store {
     return `s3://${this.bucket}/${this.prefix}${key}`;
   }
 
-  async put(key: string, content: string | AsyncIterable<string>): Promise<void> {
+  async put(key: string, content: Content): Promise<void> {
     const Body = typeof content === "string" ? content : Readable.from(content, { objectMode: false });
     await new Upload({ client: this.client, params: { ...this.address(key), Body } }).done();
   }
 
   async get(key: string): Promise<string | undefined> {
-    try {
-      return await (await this.client.send(new GetObjectCommand(this.address(key)))).Body?.transformToString();
-    } catch (error) {
-      if (error instanceof NoSuchKey) return undefined;
-      throw error;
-    }
+    return (await this.body(key))?.transformToString();
+  }
+
+  async download(key: string, path: string): Promise<boolean> {
+    const body = await this.body(key);
+    if (body) await writeFile(path, body as Readable);
+    return body !== undefined;
   }
 
   async list(prefix: string): Promise<string[]> {
-    const keys: string[] = [];
+    return (await this.inventory(prefix)).map(({ key }) => key).sort();
+  }
+
+  async inventory(prefix: string): Promise<Entry[]> {
+    const entries: Entry[] = [];
     const query = { Bucket: this.bucket, Prefix: `${this.prefix}${prefix}/` };
     for await (const page of paginateListObjectsV2({ client: this.client }, query)) {
-      for (const { Key } of page.Contents ?? []) keys.push(Key!.slice(this.prefix.length));
+      for (const { Key, Size, LastModified } of page.Contents ?? [])
+        entries.push({ key: Key!.slice(this.prefix.length), bytes: Size!, writtenAt: LastModified!.getTime() });
     }
-    return keys.sort();
+    return entries;
+  }
+
+  async remove(key: string): Promise<void> {
+    await this.client.send(new DeleteObjectCommand(this.address(key)));
   }
 
   /** Starts an upload and drops it: that needs only the right to put objects, and leaves none behind. */
@@ -71,15 +84,21 @@ export class S3Store implements Store {
     try {
       ({ UploadId } = await this.client.send(new CreateMultipartUploadCommand(address)));
     } catch (error) {
-      const status = error instanceof S3ServiceException ? error.$metadata.httpStatusCode : undefined;
-      const isRefusal =
-        [400, 401, 403, 404].includes(status ?? 0) || (error as Error).name === "CredentialsProviderError";
       // An outage may be over by the time that there are results.
-      if (!isRefusal) return;
+      if (!isRefusal(error)) return;
       const reason = messageOf(error).replace(/\.$/, "");
       throw new InputError(`Cannot write to ${this.url} (${reason}); check the bucket and the AWS credentials.`);
     }
     await this.client.send(new AbortMultipartUploadCommand({ ...address, UploadId })).catch(() => undefined);
+  }
+
+  private async body(key: string): Promise<GetObjectCommandOutput["Body"]> {
+    try {
+      return (await this.client.send(new GetObjectCommand(this.address(key)))).Body;
+    } catch (error) {
+      if (error instanceof NoSuchKey) return undefined;
+      throw error;
+    }
   }
 
   private address(key: string): { Bucket: string; Key: string } {

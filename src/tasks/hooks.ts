@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { memoize } from "../collections.js";
 import { blaming, InputError, suggest } from "../errors.js";
-import { decodeText, isFile } from "../files.js";
+import { decodeText, isFile, pathInside } from "../files.js";
 import { built } from "../package.js";
 import { isDict } from "../python/values.js";
-import { HookReference } from "./task-file.js";
+import { referenceIn } from "./task-file.js";
 
 /** A function that a task file names with `!function`. */
 export class Hook {
@@ -28,7 +28,7 @@ export class Hook {
 const EXTENSIONS = [".ts", ".mts", ".js", ".mjs", ".cjs"];
 
 async function importHooks(path: string): Promise<Record<string, unknown>> {
-  if (path.startsWith(built("tasks") + sep)) return import(pathToFileURL(path).href);
+  if (isBuiltIn(path)) return import(pathToFileURL(path).href);
   // Node 20 cannot import TypeScript, and would keep a module that has been edited since an earlier run.
   const { createJiti } = await import("jiti");
   const virtualModules = { "lm-assay": await import("../index.js") };
@@ -39,11 +39,22 @@ async function importHooks(path: string): Promise<Record<string, unknown>> {
   >;
 }
 
-/** Returns a function that replaces each `HookReference` in a config by its `Hook`. Modules are loaded once. */
-export function hookLoader(): (config: unknown) => Promise<unknown> {
-  const load = memoize((path: string) => blaming(`${path} cannot be loaded`, () => importHooks(path)));
+export const isBuiltIn = (path: string): boolean => pathInside(built("tasks"), path) !== undefined;
 
-  async function hookFor({ folder, target }: HookReference): Promise<Hook> {
+/**
+ * Returns a function that replaces each `HookReference` in a config by its `Hook`. Modules are loaded once, and
+ * `onLoad` hears of each. `locate` tells where a reference's folder is on this machine.
+ */
+export function hookLoader(
+  locate: (folder: string) => string,
+  onLoad: (path: string) => void,
+): (config: unknown) => Promise<unknown> {
+  const load = memoize((path: string) => {
+    onLoad(path);
+    return blaming(`${path} cannot be loaded`, () => importHooks(path));
+  });
+
+  async function hookFor(folder: string, target: string): Promise<Hook> {
     const parts = target.split(".");
     const name = parts.pop()!;
     if (parts.length === 0)
@@ -60,9 +71,10 @@ export function hookLoader(): (config: unknown) => Promise<unknown> {
   }
 
   return async function resolve(value: unknown): Promise<unknown> {
-    if (value instanceof HookReference) return hookFor(value);
     if (Array.isArray(value)) return Promise.all(value.map(resolve));
     if (!isDict(value)) return value;
+    const reference = referenceIn(value);
+    if (reference) return hookFor(locate(reference.folder), reference.target);
     return Object.fromEntries(
       await Promise.all(Object.entries(value).map(async ([key, item]) => [key, await resolve(item)])),
     );

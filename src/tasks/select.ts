@@ -5,7 +5,7 @@ import { blaming, InputError, suggest, validate } from "../errors.js";
 import { isFile } from "../files.js";
 import type { Catalogue } from "./catalogue.js";
 import { type GroupAggregate, groupSchema } from "./config.js";
-import { hookLoader } from "./hooks.js";
+import { hookLoader, isBuiltIn } from "./hooks.js";
 import { createTask, type Task, type TaskOverrides } from "./task.js";
 import type { RawConfig } from "./task-file.js";
 
@@ -18,18 +18,21 @@ export interface Group {
   aggregates: GroupAggregate[];
 }
 
-export interface Selection {
-  tasks: Task[];
+/** Tasks and groups as plain data, which needs no task file any more. */
+export interface Choice {
+  tasks: { config: RawConfig; file: string }[];
   /** Each group comes after the groups inside it. */
   groups: Group[];
 }
 
+export interface Selection extends Pick<Choice, "groups"> {
+  tasks: Task[];
+  /** The paths of the user's own modules that the tasks name. */
+  hooks: string[];
+}
+
 /** Finds the tasks and groups that `wanted` asks for, by name, tag, wildcard or file. */
-export async function selectTasks(
-  wanted: readonly string[],
-  catalogue: Catalogue,
-  overrides: TaskOverrides,
-): Promise<Selection> {
+export function chooseTasks(wanted: readonly string[], catalogue: Catalogue, cwd: string): Choice {
   const { entries, files, faults } = catalogue;
   const chosen = new Map<string, { config: RawConfig; file: string }>();
   const groups: Group[] = [];
@@ -91,7 +94,7 @@ export async function selectTasks(
 
   for (const item of new Set(wanted)) {
     if (/\.ya?ml$/.test(item)) {
-      const file = resolve(overrides.cwd, item);
+      const file = resolve(cwd, item);
       if (!isFile(file)) throw new InputError(`The task file ${file} does not exist; fix --tasks.`);
       add(files.read(file), file, {});
     } else {
@@ -102,10 +105,20 @@ export async function selectTasks(
     }
   }
 
-  const loadHooks = hookLoader();
+  return { tasks: [...chosen.values()], groups };
+}
+
+/** Loads the tasks' hooks and checks the tasks. `locate` tells where a folder of hooks is on this machine. */
+export async function loadTasks(
+  choice: Choice,
+  overrides: TaskOverrides,
+  locate = (folder: string): string => folder,
+): Promise<Selection> {
+  const hooks: string[] = [];
+  const loadHooks = hookLoader(locate, (path) => isBuiltIn(path) || hooks.push(path));
   const tasks: Task[] = [];
-  for (const { config, file } of chosen.values()) {
+  for (const { config, file } of choice.tasks) {
     tasks.push(createTask((await blaming(`Task file ${file}`, () => loadHooks(config))) as RawConfig, file, overrides));
   }
-  return { tasks, groups };
+  return { tasks, groups: choice.groups, hooks };
 }

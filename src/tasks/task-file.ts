@@ -10,13 +10,15 @@ import { textOrList } from "../schemas.js";
 /** The keys of a task or group file, not yet checked. */
 export type RawConfig = Record<string, unknown>;
 
-/** A `!function module.name` that has not been loaded. */
-export class HookReference {
-  constructor(
-    readonly folder: string,
-    readonly target: string,
-  ) {}
+const HOOK = "\0function";
+
+/** A `!function module.name` that has not been loaded. It is plain data, so that it can be stored. */
+export interface HookReference {
+  [HOOK]: { folder: string; target: string };
 }
+
+export const referenceIn = (value: Record<string, unknown>): HookReference[typeof HOOK] | undefined =>
+  (value as Partial<HookReference>)[HOOK];
 
 /** PyYAML's reading of YAML 1.1, where a bare `y` or `n` is text and a float has a point. Dates stay text too. */
 function asPyYaml(tags: Tags): Tags {
@@ -29,7 +31,10 @@ function asPyYaml(tags: Tags): Tags {
 }
 
 function parseFile(path: string): RawConfig {
-  const hook: ScalarTag = { tag: "!function", resolve: (target) => new HookReference(dirname(path), target) };
+  const hook: ScalarTag = {
+    tag: "!function",
+    resolve: (target): HookReference => ({ [HOOK]: { folder: dirname(path), target } }),
+  };
   const document = parseDocument(decodeText(readFileSync(path)).replace(/\r\n?/g, "\n"), {
     version: "1.1",
     uniqueKeys: false,

@@ -192,11 +192,11 @@ describe("with an S3 output path", () => {
   const to = (path, env) => lmAssay([...PYTHIA, ...args, "--log_samples", "--output_path", path], { env });
 
   test("a run that cannot upload exits 3, and its repeat uploads without computing", async () => {
-    const failed = await to("s3://evals/runs/1", { AWS_ENDPOINT_URL: "http://127.0.0.1:1" });
-    expect([failed.code, failed.stderr]).toEqual([
-      3,
-      expect.stringContaining("could not be written to s3://evals/runs/1"),
-    ]);
+    const failed = await to("s3://evals/runs/1", {
+      AWS_ENDPOINT_URL: "http://127.0.0.1:1",
+      LM_ASSAY_OUTAGE_SECONDS: "0.2",
+    });
+    expect([failed.code, failed.stderr]).toEqual([3, expect.stringContaining("s3://evals/runs/1/ cannot be used")]);
 
     await succeeded(to("s3://evals/runs/1"));
     const store = new S3Store("s3://evals");

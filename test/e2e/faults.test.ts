@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tryConnect } from "../../src/runtime/rendezvous.js";
+import { FolderStore } from "../../src/store/folder.js";
+import { Objects } from "../../src/store/objects.js";
 import {
   filesIn,
   isAlive,
@@ -28,12 +30,8 @@ function scenario(args, more = {}) {
     start: () => start(all, options),
     run: () => succeeded(lmAssay(all, options)),
     server: () => JSON.parse(readFileSync(join(home, "temporal/server.json"), "utf8")),
-    someWorkSaved: () =>
-      until(
-        () =>
-          existsSync(join(home, "store")) &&
-          filesIn(join(home, "store")).some((path) => /responses.*\.json$/.test(path)),
-      ),
+    someWorkSaved: (pattern = /responses.*\.json$/) =>
+      until(() => existsSync(join(home, "store")) && filesIn(join(home, "store")).find((path) => pattern.test(path))),
   };
 }
 
@@ -97,13 +95,42 @@ describe("during inference", () => {
     expect(killed).toBeLessThanOrEqual(8);
   });
 
-  test("a second copy of the command waits for the first, and the server stops after both", async () => {
+  test("two copies of the command share one run, and the server stops after both", async () => {
     const run = scenario(args);
     const outputs = await Promise.all([run.run(), run.run()]);
-    expect(outputs.map(({ stderr }) => /(\d+) to compute/.exec(stderr)[1]).sort()).toEqual(["0", `${COUNT}`]);
+    const { assay } = resultsIn(run.output);
+    expect(outputs.map(({ stderr }) => stderr.includes(assay.run_id))).toEqual([true, true]);
+    expect([outputs[0].stdout, assay.requests.computed, filesIn(run.output).length]).toEqual([
+      outputs[1].stdout,
+      COUNT,
+      3,
+    ]);
     await until(async () => !(await tryConnect({ host: "127.0.0.1", port: run.server().port }))?.destroy(), 20);
   });
 });
+
+test.each(["temperature=0", "temperature=1"])(
+  "texts cut off by a kill go on from their drafts, at %s",
+  async (setting) => {
+    const args = [...ownTask({ count: 3 }).args, "--gen_kwargs", `${setting},max_gen_toks=200,min_new_tokens=200`];
+    const [reference, run] = [scenario(args), scenario(args)];
+    await reference.run();
+    const command = run.start();
+    const drafts = await run.someWorkSaved(/drafts.*\.json$/);
+    command.child.kill("SIGKILL");
+    await command.ended;
+    // One draft is marked, to show that it is used; the others must end as if nothing had happened.
+    const objects = new Objects(new FolderStore("/"));
+    const saved = await objects.getNamed(drafts);
+    Object.values(saved)[0][0] = 30_000;
+    await objects.putNamed(drafts, saved);
+    await run.run();
+    const [texts, clean] = [run, reference].map(({ output }) =>
+      samplesIn(output, "own").map(({ resps }) => resps[0][0]),
+    );
+    expect(texts.filter((text) => clean.includes(text))).toHaveLength(2);
+  },
+);
 
 /** Signals each process of this role that the command starts, until the command ends. Returns how many there were. */
 async function strikeEach(command, role, signal) {

@@ -7,25 +7,13 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/wo
 import { create } from "tar";
 import { range } from "../../src/collections.js";
 import { findTemporal } from "../../src/runtime/temporal-binary.js";
-import { lmAssay, PYTHIA, resultsIn, SMALL_METRICS, start, succeeded, until } from "../support/command.js";
-import { folderWith, ROOT } from "../support/files.js";
+import { lmAssay, PYTHIA, resultsIn, SMALL_METRICS, succeeded, until } from "../support/command.js";
+import { folderWith } from "../support/files.js";
 import { serve } from "../support/hub-server.js";
 import { ownTask } from "../support/own-task.js";
+import { BUNDLE, textOf, withUi } from "../support/temporal.js";
 
-const BUNDLE = { codePath: join(ROOT, "dist/workflows.bundle.cjs") };
 Runtime.install({ logger: new DefaultLogger("ERROR") });
-
-/** Starts `lm-assay ui`, and calls `use` with its addresses. */
-async function withUi(env, use) {
-  const ui = start(["ui"], { env });
-  try {
-    await until(() => ui.output.stderr.includes("Ctrl-C") || ui.child.exitCode !== null);
-    await use(/http:\S+/.exec(ui.output.stdout)?.[0], /at (\S+)\./.exec(ui.output.stderr)?.[1]);
-  } finally {
-    ui.child.kill("SIGINT");
-  }
-  await succeeded(ui.ended);
-}
 
 test("after the server has stopped, the UI shows the run: an activity for each metric, and no document's text", async () => {
   const [env, output] = [{ LM_ASSAY_HOME: folderWith() }, folderWith()];
@@ -54,9 +42,7 @@ test("after the server has stopped, the UI shows the run: an activity for each m
       "outlineRun fetchModel fetchDataset planRequests fetchMetricModel collectAnswers scoreMetric scoreMetric scoreNeuralMetric aggregate publish",
     );
     expect(scheduled.every(({ retryPolicy }) => retryPolicy.maximumAttempts > 0)).toBe(true);
-    const payloads = [...JSON.stringify(history).matchAll(/"data":"([^"]*)"/g)]
-      .map(([, data]) => Buffer.from(data, "base64"))
-      .join();
+    const payloads = textOf(history);
     expect(payloads).toContain("own contains");
     expect(payloads).not.toMatch(/Zebrafinch|were normal/);
     await Worker.runReplayHistory({ workflowBundle: BUNDLE }, history, workflow_id);
@@ -70,7 +56,8 @@ test("a long inference continues as new, and answers each chunk once with two in
       calls.most = Math.max(calls.most, ++calls.running);
       await setTimeout(5);
       calls.running--;
-      return calls.answered.push(chunk);
+      calls.answered.push(chunk);
+      return { requests: 1, faults: [] };
     }
     const connection = await until(() => NativeConnection.connect({ address }).catch(() => undefined));
     const worker = await Worker.create({
@@ -84,13 +71,15 @@ test("a long inference continues as new, and answers each chunk once with two in
       workflow.execute("inference", {
         taskQueue: "q",
         workflowId: "long",
-        args: [{ plan: "p", chunks: 610, from: 0 }],
+        args: [
+          { run: { runId: "r", isShared: false }, plan: "p", stretches: [{ name: "t", chunks: 700, requests: 700 }] },
+        ],
       }),
     );
     const { historyLength } = await workflow.getHandle("long").describe();
     await connection.close();
-    expect([calls.answered.toSorted((a, b) => a - b), calls.most]).toEqual([range(610), 2]);
-    expect(historyLength).toBeLessThan(200);
+    expect([calls.answered.toSorted((a, b) => a - b), calls.most]).toEqual([range(700), 2]);
+    expect(historyLength).toBeLessThan(2000);
   }));
 
 describe("on a machine without Temporal", () => {

@@ -1,6 +1,7 @@
 // No test may find the user's AWS account, data or runs.
-for (const name of Object.keys(process.env)) if (name.startsWith("AWS_")) delete process.env[name];
+for (const name of Object.keys(process.env)) if (/^(AWS|TEMPORAL)_/.test(name)) delete process.env[name];
 delete process.env.LM_ASSAY_DATASETS;
+delete process.env.LM_ASSAY_STORE;
 Object.assign(process.env, {
   AWS_EC2_METADATA_DISABLED: "true",
   AWS_ACCESS_KEY_ID: "test-key",

@@ -6,7 +6,7 @@ import { compileChat } from "../../src/models/chat-template.js";
 import { Random } from "../../src/python/random.js";
 import { indexTasks } from "../../src/tasks/catalogue.js";
 import { buildQuestions } from "../../src/tasks/questions.js";
-import { selectTasks } from "../../src/tasks/select.js";
+import { chooseTasks, loadTasks } from "../../src/tasks/select.js";
 import { shotSampler } from "../../src/tasks/shots.js";
 import { folderWith } from "../support/files.js";
 
@@ -15,7 +15,7 @@ const DOCS = [1, 2, 3].map((n) => ({ q: `Q${n}`, a: `A${n}`, index: n % 2 }));
 
 async function select(files, wanted = ["t"], overrides = {}) {
   const cwd = folderWith(files);
-  return selectTasks(wanted, await indexTasks([cwd]), { cwd, ...overrides });
+  return loadTasks(chooseTasks(wanted, await indexTasks([cwd]), cwd), { cwd, ...overrides });
 }
 
 const task = async (keys) => (await select({ "t.yaml": `task: t\n${BASE}${keys}` })).tasks[0];
@@ -97,7 +97,7 @@ describe("task files", () => {
 
   test("a Python hook is refused with the file to write instead", async () => {
     const folder = folderWith({ "t.yaml": `task: t\n${BASE}doc_to_text: !function utils.f`, "utils.py": "" });
-    const selecting = selectTasks(["t"], await indexTasks([folder]), { cwd: folder });
+    const selecting = loadTasks(chooseTasks(["t"], await indexTasks([folder]), folder), { cwd: folder });
     await expect(selecting).rejects.toThrow(`export f from ${join(folder, "utils.ts")}`);
   });
 });

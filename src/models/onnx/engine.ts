@@ -17,6 +17,8 @@ export interface EngineOptions {
   stepTokens?: number;
   /** `underWay` is the work done on unfinished texts, counted in whole texts. */
   onStep?: (tokens: number, underWay: number) => void;
+  /** Hears of a failed step, before all work is rejected with its error. */
+  onFailure?: (error: unknown) => void;
 }
 
 /** A text waiting to be read. Predictions are wanted after each of its tokens from `readFrom` on. */
@@ -87,6 +89,7 @@ export class Engine {
       }
     } catch (error) {
       this.failure = error;
+      this.options.onFailure?.(error);
       for (const reject of this.rejecters) reject(error);
     }
     this.isRunning = false;

@@ -43,12 +43,14 @@ export async function loadOnnxModel(model: LanguageModel, options?: EngineOption
       };
     },
 
-    async generate({ prompt, settings, seed }) {
+    async generate({ prompt, settings, seed, draft = [] }, watch) {
       const ids = tokenizer.encode(prompt, !(bos && prompt.startsWith(bos.text)));
       const room = maxLength - settings.max_gen_toks;
       const until = [...new Set([...settings.until, eos.text])];
       const start = ids.length > 0 ? ids.slice(-room) : [prefix.id];
       const completion = new Completion(start, { ...settings, until }, tokenizer, seed);
+      completion.takeUp(draft);
+      watch?.(() => completion.draft);
       await engine.generate(completion);
       return { text: completion.text(), truncated: ids.length > room, limited: completion.ending === "limit" };
     },

@@ -1,0 +1,57 @@
+/** The commands on runs that exist. */
+import { markdownTable } from "markdown-table";
+import { cell, printable } from "../results/table.js";
+import type { RescoreOptions, ResultsOptions, SiteOptions } from "../run/options.js";
+import type { RunStatus } from "../run/status.js";
+import { rescoreRun } from "../runtime/evaluate.js";
+import { cancelRun, listRuns, resultsOf, runStatus } from "../runtime/runs.js";
+import { type Json, printJson, printResults, watched } from "./output.js";
+
+const stage = ({ state, phase, progress }: RunStatus): string =>
+  `${state}${phase ? `: ${phase}` : ""}${progress ? ` ${progress.done}/${progress.total}` : ""}`;
+
+export async function runs({ json, ...flags }: SiteOptions & Json & { limit?: number }): Promise<void> {
+  const all = await watched((watch) => listRuns({ ...flags, ...watch }));
+  if (json) return printJson(all);
+  const rows = all.map((run) => [run.run_id, stage(run), run.model, run.tasks.join(","), run.started_by].map(cell));
+  console.log(markdownTable([["Run", "State", "Model", "Tasks", "Started by"], ...rows]));
+}
+
+function printStatus(run: RunStatus, { json }: Json): void {
+  if (json) return void printJson(run);
+  const facts = {
+    Run: run.run_id,
+    State: stage(run),
+    Cause: run.error,
+    Model: run.model,
+    Tasks: run.tasks.join(", "),
+    Started: `${run.started_at} by ${run.started_by}`,
+    Commit: run.git_commit,
+    Finished: run.finished_at,
+    Workers: run.workers.join(", "),
+    "No worker": run.unserved.join(", "),
+    Results: run.location,
+    Workflow: run.workflow_id,
+    Page: run.url,
+  };
+  for (const [name, value] of Object.entries(facts))
+    if (value) console.log(`${`${name}:`.padEnd(11)}${printable(value)}`);
+}
+
+export async function status(run: string, flags: SiteOptions & Json): Promise<void> {
+  printStatus(await watched((watch) => runStatus(run, { ...flags, ...watch })), flags);
+}
+
+export async function cancel(run: string, flags: SiteOptions & Json): Promise<void> {
+  printStatus(await watched((watch) => cancelRun(run, { ...flags, ...watch })), flags);
+}
+
+export async function results(run: string, flags: ResultsOptions & Json & { waits: boolean }): Promise<void> {
+  printResults(await watched((watch) => resultsOf(run, { ...flags, ...watch }, async (finished) => finished)), flags);
+}
+
+export async function rescore(run: string, { json, ...flags }: RescoreOptions & Json): Promise<void> {
+  printResults(await watched((watch) => rescoreRun(run, { ...flags, ...watch }, async (finished) => finished)), {
+    json,
+  });
+}

@@ -1,0 +1,92 @@
+import { randomUUID } from "node:crypto";
+import { createActivities } from "../../activities/index.js";
+import { pause, whenAborted } from "../abort.js";
+import { memoize } from "../collections.js";
+import type { RunRecord } from "../run/ledger.js";
+import type { Run } from "../run/load.js";
+import { describe } from "./execution.js";
+import { follow } from "./follow.js";
+import { inspect } from "./inspect.js";
+import type { ModelHost } from "./model-host.js";
+import { runContext } from "./run-context.js";
+import type { Service } from "./service.js";
+import type { Site } from "./site.js";
+import { announce, type Proposal, recordOf, startRun } from "./start.js";
+import { createWorker } from "./worker.js";
+
+const CLAIM_RETRY_MS = 100;
+
+/** Follows the run of another copy of this command. It returns the run once that has finished, or nothing to try again. */
+async function shareRun(
+  site: Site,
+  service: Service,
+  { record: own }: Proposal,
+  run: Run,
+): Promise<RunRecord | undefined> {
+  const execution = await describe(service, own.workflowId);
+  const isCurrent =
+    execution?.status === "RUNNING" || (execution?.status === "COMPLETED" && execution.closedAt! > own.startedAt);
+  const record = isCurrent ? await recordOf(site, execution) : undefined;
+  // Hooks can read the environment, so in another they may give other results.
+  if (!record || (run.hooks.length > 0 && record.environment !== own.environment)) return undefined;
+  announce(site, service, { record, executionId: execution!.id, resumed: true });
+  const { state, error } = await follow(site, service, record);
+  if (state === "failed" || state === "cancelled") throw error;
+  return state === "finished" ? record : undefined;
+}
+
+/** Runs the workflow to its end on a worker in this process, which serves this run alone. */
+async function ownRun(
+  site: Site,
+  service: Service,
+  proposal: Proposal,
+  run: Run,
+  models: ModelHost,
+): Promise<RunRecord> {
+  const { client, server, signal } = service;
+  const taskQueue = `lm-assay-${randomUUID()}`;
+  const starting = startRun(site, service, proposal, taskQueue);
+  starting.catch(() => undefined);
+  const context = memoize(async () => runContext(site, models, (await starting).record, run));
+  const activities = createActivities(async (runId) =>
+    runId === (await starting).record.runId ? context() : undefined,
+  );
+  const worker = await createWorker(service, { taskQueue, activities, hasWorkflows: true });
+  return worker.runUntil(async () => {
+    const started = await starting;
+    announce(site, service, started);
+    const handle = client.workflow.getHandle(started.record.workflowId, started.executionId);
+    const hasFinished = async (): Promise<boolean> =>
+      handle.result().then(
+        () => true,
+        () => false,
+      );
+    try {
+      // The wait also ends when the server falters, as on a full disk.
+      while (!(await Promise.race([hasFinished(), whenAborted(signal)]))) {
+        const { state, error } = await inspect(site, service, started.record);
+        if (error) throw error;
+        if (state === "running") await pause(CLAIM_RETRY_MS, signal);
+      }
+      return started.record;
+    } catch (error) {
+      if (signal.aborted && !server!.lost.aborted)
+        await handle.terminate("The command was interrupted").catch(() => undefined);
+      throw error;
+    }
+  });
+}
+
+/** Sees a run through on the embedded server. Of two copies of a command, one works and the other follows it. */
+export async function runEmbedded(site: Site, proposal: Proposal, run: Run, models: ModelHost): Promise<RunRecord> {
+  const service = await site.service();
+  while (!(await service.server!.isFree("claim", proposal.record.workflowId))) {
+    service.signal.throwIfAborted();
+    site.report({ type: "phase", name: "Another copy of this command is running" });
+    models.stop();
+    const shared = await shareRun(site, service, proposal, run);
+    if (shared) return shared;
+    await pause(CLAIM_RETRY_MS, service.signal);
+  }
+  return ownRun(site, service, proposal, run, models);
+}

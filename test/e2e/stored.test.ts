@@ -1,0 +1,63 @@
+// With RECORD=NAME, this adds test/fixtures/NAME. Each release that changes the store or the workflows adds one.
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { historyFromJSON, historyToJSON } from "@temporalio/common/lib/proto-utils.js";
+import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
+import { Objects } from "../../src/store/objects.js";
+import { openStore } from "../../src/store/open.js";
+import { filesIn, lmAssay, resultsIn, samplesIn, succeeded } from "../support/command.js";
+import { folderWith, ROOT } from "../support/files.js";
+import { ownTask } from "../support/own-task.js";
+import { BUNDLE, historiesAt, withClient, withUi } from "../support/temporal.js";
+import { tinyQwen } from "../support/tiny-qwen.js";
+
+const FIXTURES = join(ROOT, "test/fixtures");
+Runtime.install({ logger: new DefaultLogger("ERROR") });
+
+async function record(target) {
+  const env = { LM_ASSAY_HOME: folderWith(), LM_ASSAY_USER: "ci" };
+  const { folder } = ownTask({ count: 3, keys: "metric_list: [{metric: rouge1}, {metric: bleurt}]" });
+  const args = ["-a", `pretrained=${tinyQwen().folder}`, "--include_path", folder, "-t", "own", "--chunk_size", "2"];
+  const places = ["--metric_args", "bleurt.model=./missing", "--log_samples", "--output_path", "output"];
+  await succeeded(lmAssay([...args, ...places], { env, cwd: folder }));
+  cpSync(folder, join(target, "task"), { recursive: true });
+  cpSync(join(env.LM_ASSAY_HOME, "store"), join(target, "store"), { recursive: true });
+  mkdirSync(join(target, "histories"));
+  await withUi(env, async (_, address) => {
+    for (const { workflowId, history } of await withClient(address, historiesAt))
+      writeFileSync(
+        join(target, "histories", `${workflowId}.json`),
+        JSON.stringify(JSON.parse(historyToJSON(history))),
+      );
+  });
+}
+
+if (process.env.RECORD) await record(join(FIXTURES, process.env.RECORD));
+
+describe.each(readdirSync(FIXTURES))("what release %s stored", (name) => {
+  const fixture = join(FIXTURES, name);
+
+  test("opens whole, and gives the same files and scores", async () => {
+    const [store, written, rescored] = [folderWith(), folderWith(), folderWith()];
+    cpSync(join(fixture, "store"), store, { recursive: true });
+    const objects = new Objects(await openStore(join(store, "v1")));
+    for (const key of [...(await objects.store.list("objects")), ...(await objects.store.list("responses"))])
+      expect(await objects.get(key)).toBeDefined();
+
+    const original = join(fixture, "task/output");
+    await succeeded(lmAssay(["results", "latest", "--store", store, "--output_path", written]));
+    expect([resultsIn(written), samplesIn(written, "own")]).toEqual([resultsIn(original), samplesIn(original, "own")]);
+    const flags = ["--store", store, "--include_path", join(fixture, "task"), "--output_path", rescored];
+    await succeeded(lmAssay(["rescore", "latest", ...flags]));
+    expect(resultsIn(rescored).results).toEqual(resultsIn(original).results);
+  });
+
+  test("has histories that today's workflows replay", async () => {
+    const paths = filesIn(join(fixture, "histories"));
+    expect(paths.length).toBeGreaterThan(1);
+    for (const path of paths) {
+      const history = historyFromJSON(JSON.parse(readFileSync(path, "utf8")));
+      await Worker.runReplayHistory({ workflowBundle: BUNDLE }, history, /([^/]+)\.json$/.exec(path)[1]);
+    }
+  });
+});

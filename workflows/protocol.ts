@@ -1,0 +1,56 @@
+/** What workflows, workers and commands agree on. It imports no code, so that all three can load it. */
+import type { Plan } from "../src/run/plan.js";
+import type { Key } from "../src/store/objects.js";
+
+export const QUEUES = ["planning", "inference", "scoring"] as const;
+export type Queue = (typeof QUEUES)[number];
+
+export const sharedQueue = (queue: Queue): string => `lm-assay-${queue}`;
+
+export interface RunAddress {
+  runId: string;
+  /** Whether it is on a cluster's queues. If not, all its work is on the workflow's own. */
+  isShared: boolean;
+}
+
+/** The types of activities' failures. */
+export type FailureType =
+  /** The user must change something. */
+  | "InputError"
+  /** The worker's store does not vouch for this run. */
+  | "NotAdmitted"
+  | "DamagedError"
+  | "StoreError"
+  | "WorkerLost"
+  | "Error";
+
+/** A failure as a history shows it, and the key of its whole message if that may quote a document. */
+export interface Failure {
+  failure: string;
+  whole?: Key<string> | undefined;
+}
+
+/** Each phase, with the queues that it needs. */
+export const PHASES = {
+  "Fetching the model and data sets": ["planning", "inference"],
+  "Planning requests": ["planning"],
+  Inference: ["planning", "inference"],
+  Scoring: ["planning", "scoring"],
+  Aggregating: ["planning", "scoring"],
+  Publishing: ["planning"],
+} satisfies Record<string, Queue[]>;
+export type Phase = keyof typeof PHASES;
+
+/** An evaluation's memo, which can be read with no worker running. */
+export interface Memo extends RunAddress {
+  phase?: Phase;
+  plan?: Key<Plan>;
+  requests?: Plan["requests"];
+  /** The id of the child workflow, whose memo counts the requests that are `done` of its `total`. */
+  inference?: string;
+}
+
+const LONGEST_SUMMARY = 160;
+
+/** The UI reads summaries as Markdown, so users' names keep only harmless characters. */
+export const plain = (text: string): string => text.replace(/[^\p{L}\p{N} _.,+/()-]/gu, "?").slice(0, LONGEST_SUMMARY);
