@@ -67,7 +67,7 @@ async function connect(options: NativeConnectionOptions, site: Site, signal: Abo
       return await NativeConnection.connect(options);
     } catch (error) {
       const reason = withoutSecrets(messageOf(error));
-      if (/Unauthenticated|PermissionDenied|certificate/i.test(reason))
+      if (/authenticat|permission|certificate/i.test(reason))
         throw new InputError(
           `Temporal at ${options.address} cannot be used (${reason}); check its key and TLS settings.`,
         );

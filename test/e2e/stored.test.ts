@@ -34,7 +34,7 @@ async function record(target) {
 
 if (process.env.RECORD) await record(join(FIXTURES, process.env.RECORD));
 
-describe.each(readdirSync(FIXTURES))("what release %s stored", (name) => {
+describe.each(readdirSync(FIXTURES))("the fixture %s", (name) => {
   const fixture = join(FIXTURES, name);
 
   test("opens whole, and gives the same files and scores", async () => {
