@@ -1,7 +1,7 @@
 // With RECORD=NAME, this adds test/fixtures/NAME. Each release that changes the store or the workflows adds one.
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { historyFromJSON, historyToJSON } from "@temporalio/common/lib/proto-utils.js";
+import { historyFromJSON, historyToJSON } from "@temporalio/common/proto-utils";
 import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
 import { Objects } from "../../src/store/objects.js";
 import { openStore } from "../../src/store/open.js";
