@@ -1,5 +1,6 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
+import { clearLockedPorts } from "get-port";
 import { type DevServer, startDevServer } from "../../src/runtime/dev-server.js";
 import { LOOPBACK, readRecord } from "../../src/runtime/rendezvous.js";
 import { findTemporal } from "../../src/runtime/temporal-binary.js";
@@ -31,6 +32,8 @@ export class Cluster {
 
   /** It comes back on the same ports and database. */
   async startTemporal(): Promise<void> {
+    // get-port would else pass over the ports that it gave out last time.
+    clearLockedPorts();
     this.temporal ??= await startDevServer(await findTemporal(() => undefined), this.scratch, "ignore");
     const { port, uiPort } = (await readRecord(this.scratch))!;
     [this.address, this.ui] = [`${LOOPBACK}:${port}`, `http://${LOOPBACK}:${uiPort}`];

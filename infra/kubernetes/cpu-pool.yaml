@@ -13,5 +13,5 @@ spec:
         - name: worker
           args: [worker, --queues, inference]
           resources:
-            # The engine takes as many threads as the limit allows.
-            limits: { cpu: "8", memory: 32Gi }
+            # A worker uses every core of its node, so ask for nearly a whole one.
+            requests: { cpu: "8", memory: 32Gi }

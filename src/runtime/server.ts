@@ -60,7 +60,7 @@ async function hold(socket: Socket, folder: string, deadline: number): Promise<S
     lost: lost.signal,
     async isFree(verb, workflowId) {
       socket.write(`${verb} ${workflowId}\n`);
-      return (await hear()) === "free";
+      return (await hear()) !== "taken";
     },
     release: () => void socket.off("close", onClose).destroy(),
   };

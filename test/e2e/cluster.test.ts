@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { Cluster } from "../../bench/rig/cluster.js";
 import { fetchNamesake, scripted, writeQuiz } from "../../bench/rig/script.js";
 import { launch, lmAssay, PYTHIA, resultsIn, SMALL_METRICS, samplesIn, succeeded, until } from "../support/command.js";
-import { folderWith, ROOT } from "../support/files.js";
+import { describeShared, folderWith, ROOT, SHARED } from "../support/files.js";
+import { against, goldenArgs } from "../support/goldens.js";
 import { ownTask } from "../support/own-task.js";
 import { historiesAt, textOf, withClient } from "../support/temporal.js";
 
@@ -104,6 +105,15 @@ test("workers join, drain and die during a run that two commands share, and its 
   expect(text).toMatch(/quiz \d+\/11 \(attempt 2\)/);
 });
 
+describeShared("on two workers and in small chunks", () => {
+  test("a real model matches lm-eval's golden output", async () => {
+    const golden = join(SHARED, "golden/choice-gpt2");
+    await Promise.all([cluster.worker([]), cluster.worker(["--queues", "inference"])]);
+    const run = (args, options) => cluster.command([...args, "--chunk_size", "7"], options).ended;
+    expect(await against(golden, goldenArgs(golden), run)).toBe("match");
+  });
+});
+
 test("a queue with no worker is named, Ctrl-C leaves the run alone, and it can be cancelled", async () => {
   const quiz = writeQuiz(folderWith(), 2);
   await cluster.worker(["--queues", "planning,scoring"]);
@@ -173,7 +183,7 @@ test("the library runs on a service with TLS, an API key and a namespace, which 
     await withClient(cluster.address, ({ workflowService }) =>
       workflowService.registerNamespace({ namespace: "team", workflowExecutionRetentionPeriod: { seconds: 86400 } }),
     );
-    const program = `import * as assay from "lm-assay";
+    const program = `import * as assay from ${JSON.stringify(join(ROOT, "dist/src/index.js"))};
       const stop = new AbortController();
       const working = assay.worker({ signal: stop.signal });
       const { run_id } = await assay.submit({ model_args: ${JSON.stringify(quiz[1])}, tasks: ${JSON.stringify(quiz[3])} });
@@ -190,7 +200,7 @@ test("the library runs on a service with TLS, an API key and a namespace, which 
       TEMPORAL_CONFIG_FILE: join(folderWith(), "none"),
     };
     const { stdout } = await succeeded(
-      launch(process.execPath, ["--input-type=module", "-e", program], { cwd: ROOT, env: own }).ended,
+      launch(process.execPath, ["main.mjs"], { cwd: folderWith({ "main.mjs": program }), env: own }).ended,
     );
     expect(stdout).toBe("2 8 finished 2 true\n");
   } finally {

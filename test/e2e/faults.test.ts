@@ -21,10 +21,10 @@ import { folderWith } from "../support/files.js";
 import { ownTask } from "../support/own-task.js";
 
 /** One command with a home and an output folder of its own, to be started any number of times. */
-function scenario(args, more = {}) {
+function scenario(args, more = {}, model = PYTHIA) {
   const [home, output] = [folderWith(), folderWith()];
   const options = { env: { LM_ASSAY_HOME: home, ...more } };
-  const all = [...PYTHIA, ...args, "--log_samples", "--output_path", output];
+  const all = [...model, ...args, "--log_samples", "--output_path", output];
   return {
     output,
     start: () => start(all, options),
@@ -109,28 +109,24 @@ describe("during inference", () => {
   });
 });
 
-test.each(["temperature=0", "temperature=1"])(
-  "texts cut off by a kill go on from their drafts, at %s",
-  async (setting) => {
-    const args = [...ownTask({ count: 3 }).args, "--gen_kwargs", `${setting},max_gen_toks=200,min_new_tokens=200`];
-    const [reference, run] = [scenario(args), scenario(args)];
-    await reference.run();
-    const command = run.start();
-    const drafts = await run.someWorkSaved(/drafts.*\.json$/);
-    command.child.kill("SIGKILL");
-    await command.ended;
-    // One draft is marked, to show that it is used; the others must end as if nothing had happened.
-    const objects = new Objects(new FolderStore("/"));
-    const saved = await objects.getNamed(drafts);
-    Object.values(saved)[0][0] = 30_000;
-    await objects.putNamed(drafts, saved);
-    await run.run();
-    const [texts, clean] = [run, reference].map(({ output }) =>
-      samplesIn(output, "own").map(({ resps }) => resps[0][0]),
-    );
-    expect(texts.filter((text) => clean.includes(text))).toHaveLength(2);
-  },
-);
+test("texts cut off by a kill go on from their drafts", async () => {
+  const args = [...ownTask({ count: 3 }).args, "--gen_kwargs", "max_gen_toks=200,min_new_tokens=200"];
+  const gpt2 = ["--model_args", "pretrained=openai-community/gpt2"];
+  const [reference, run] = [scenario(args, {}, gpt2), scenario(args, {}, gpt2)];
+  await reference.run();
+  const command = run.start();
+  const drafts = await run.someWorkSaved(/drafts.*\.json$/);
+  command.child.kill("SIGKILL");
+  await command.ended;
+  // One draft is marked, to show that it is used; the others must end as if nothing had happened.
+  const objects = new Objects(new FolderStore("/"));
+  const saved = await objects.getNamed(drafts);
+  Object.values(saved)[0][0] = 30_000;
+  await objects.putNamed(drafts, saved);
+  await run.run();
+  const [texts, clean] = [run, reference].map(({ output }) => samplesIn(output, "own").map(({ resps }) => resps[0][0]));
+  expect(texts.filter((text) => clean.includes(text))).toHaveLength(2);
+});
 
 /** Signals each process of this role that the command starts, until the command ends. Returns how many there were. */
 async function strikeEach(command, role, signal) {

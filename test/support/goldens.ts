@@ -4,11 +4,11 @@ import { compare, lmAssay, succeeded } from "./command.js";
 import { DATASETS, folderWith } from "./files.js";
 
 /** Runs the command with lm-eval's `args`, and returns what the comparer says of it beside lm-eval's `reference`. */
-export async function against(reference, args) {
+export async function against(reference, args, run = lmAssay) {
   const output = folderWith();
   // lm-eval's BLEURT is NaN in these runs.
   const ours = [...args, "--log_samples", "--output_path", output, "--metric_args", "bleurt.model=./missing"];
-  await succeeded(lmAssay(ours, { env: { LM_ASSAY_DATASETS: DATASETS, LM_ASSAY_HOME: folderWith() } }));
+  await succeeded(run(ours, { env: { LM_ASSAY_DATASETS: DATASETS, LM_ASSAY_HOME: folderWith() } }));
   return compare(output, reference);
 }
 

@@ -170,3 +170,22 @@ test("guesses follow the longest match, and stop once such matches have proved w
   for (const _ of range(20)) guess().learn([7]);
   expect(guess().ids).toEqual([]);
 });
+
+test("a sampled text that is taken up from any draft of it ends the same", () => {
+  const own = settings({ do_sample: true, temperature: 1, until: [], max_gen_toks: 12 });
+  function finish(seed, draft) {
+    const completion = new Completion([5, 6], own, tokenizer, seed);
+    completion.takeUp(draft);
+    const drafts = [];
+    while (!completion.ending) {
+      drafts.push(completion.draft);
+      completion.advance(0, new Float32Array(40));
+    }
+    return { drafts, ids: completion.ids, last: completion.draft };
+  }
+  const property = fc.property(fc.nat(), (seed) => {
+    const { drafts, ids } = finish(seed, []);
+    for (const draft of drafts) expect(finish(seed, draft)).toMatchObject({ ids, last: [] });
+  });
+  fc.assert(property, { seed: 3, numRuns: 20 });
+});
