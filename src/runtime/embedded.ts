@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
 import { createActivities } from "../../activities/index.js";
 import { pause, whenAborted } from "../abort.js";
 import { memoize } from "../collections.js";
@@ -15,6 +16,8 @@ import { announce, type Proposal, recordOf, startRun } from "./start.js";
 import { createWorker } from "./worker.js";
 
 const CLAIM_RETRY_MS = 100;
+/** How long activities get to save their work when the server has gone. */
+const SAVE_MS = 300;
 
 /** Follows the run of another copy of this command. It returns the run once that has finished, or nothing to try again. */
 async function shareRun(
@@ -52,7 +55,7 @@ async function ownRun(
     runId === (await starting).record.runId ? context() : undefined,
   );
   const worker = await createWorker(service, { taskQueue, activities, hasWorkflows: true });
-  return worker.runUntil(async () => {
+  const running = worker.runUntil(async () => {
     const started = await starting;
     announce(site, service, started);
     const handle = client.workflow.getHandle(started.record.workflowId, started.executionId);
@@ -75,6 +78,13 @@ async function ownRun(
       throw error;
     }
   });
+  // Without its server a worker takes many seconds to stop, which it can do once the caller has been told.
+  const lost = whenAborted(server!.lost).catch(async (error: unknown) => {
+    running.finally(() => service.connection.close()).catch(() => undefined);
+    await setTimeout(SAVE_MS);
+    throw error;
+  });
+  return Promise.race([running, lost]);
 }
 
 /** Sees a run through on the embedded server. Of two copies of a command, one works and the other follows it. */
