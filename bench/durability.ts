@@ -99,7 +99,7 @@ async function timeSize(cluster: Cluster, requests: number): Promise<(string | n
 
 async function timeWorkers(cluster: Cluster, count: number): Promise<number> {
   cluster.store = `s3://evals/workers-${count}`;
-  const env = scripted({ waitMs: 120 });
+  const env = scripted({ waitMs: 60 });
   await Promise.all(range(count).map((at) => cluster.worker(at > 0 ? ["--queues", "inference"] : [], env)));
   const time = await seconds(cluster.command(writeQuiz(emptyFolder(), 768)));
   await cluster.clear();
