@@ -3,6 +3,7 @@ import type { MetricModel } from "../src/metrics/neural/metric-model.js";
 import { assembleResults, type TaskSummary } from "../src/results/assemble.js";
 import { type StoredResults, publish as writeFiles } from "../src/results/publish.js";
 import { samplesOf, summarizeSamples } from "../src/results/samples.js";
+import { isScoreKey } from "../src/results/table.js";
 import { type Scored, totalTask } from "../src/results/task-totals.js";
 import type { Results } from "../src/results/types.js";
 import type { Answer } from "../src/run/answers.js";
@@ -35,7 +36,7 @@ function headline({ results, groups }: Results): Headline {
   const lines = Object.entries({ ...groups, ...results }).slice(0, MOST_IN_HEADLINE);
   return Object.fromEntries(
     lines.map(([name, totals]) => {
-      const scores = Object.entries(totals).filter(([key]) => key.includes(",") && !key.includes("_stderr,"));
+      const scores = Object.entries(totals).filter(([key]) => isScoreKey(key));
       const shown = scores.map(([key, value]) => [key, Number.isFinite(value) ? value : String(value)]);
       return [name, Object.fromEntries(shown.slice(0, MOST_IN_HEADLINE))];
     }),
@@ -48,12 +49,12 @@ async function readScored(objects: Objects, each: ScoredTask["scored"][number]):
 }
 
 export async function aggregate(
-  { record, job, ledger, objects, scope, load, report }: RunContext,
+  { record, job, ledger, objects, scope, load, plan: readPlan, report }: RunContext,
   input: AggregateInput,
 ): Promise<{ results: Key<StoredResults>; scores: Headline }> {
   report({ type: "phase", name: "Aggregating" });
   const run = await load();
-  const plan = await objects.get(input.plan);
+  const plan = await readPlan(input.plan);
   const summaries: TaskSummary[] = [];
   const logged: StoredResults["samples"] = [];
   for (const [index, task] of run.tasks.entries()) {

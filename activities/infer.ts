@@ -10,11 +10,11 @@ import type { Fault } from "../src/runtime/model-protocol.js";
 import type { RunContext } from "../src/runtime/run-context.js";
 import type { Key } from "../src/store/objects.js";
 import { readSegments, saving, writeSegments } from "../src/store/segments.js";
+import { MOST_FAULTS } from "../workflows/protocol.js";
 import { type Call, heartbeatDetails } from "./supervise.js";
 
 /** From this many failures on, a chunk is searched for a request that ends the model's process. */
 const SUSPECT_AFTER = 2;
-const MOST_FAULTS = 10;
 
 const tallies = new WeakMap<Plan, { done: number; underWay: number; total: number; doneIn: number[] }>();
 

@@ -6,6 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { Client, Connection } from "@temporalio/client";
 import { markdownTable } from "markdown-table";
 import { range } from "../src/collections.js";
+import { S3Store } from "../src/store/s3.js";
 import { strikeRuns } from "./faults.js";
 import { emptyFolder } from "./measure.js";
 import { Cluster } from "./rig/cluster.js";
@@ -23,6 +24,8 @@ async function* onCluster(suite: (cluster: Cluster) => AsyncIterable<string>): A
   await fetchNamesake(emptyFolder());
   const cluster = await Cluster.start(emptyFolder());
   try {
+    // For its first 20 s SeaweedFS holds back every write but one. That is no part of what is timed.
+    await new S3Store("s3://evals").put("settled", "yes");
     yield* suite(cluster);
   } finally {
     await cluster.stop();

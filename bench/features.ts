@@ -12,6 +12,7 @@ import { built } from "../src/package.js";
 import { Random } from "../src/python/random.js";
 import { emptyFolder, LM_ASSAY, measure } from "./measure.js";
 import { megabytes } from "./report.js";
+import { writeQuizOn } from "./rig/script.js";
 
 const random = new Random(1);
 /** Words of a made-up language, the first ones the most frequent. */
@@ -48,37 +49,27 @@ async function timeMetrics(size: number, note: Note): Promise<void> {
 }
 
 /** Each question is a few tokens past a shared start, so that a small model gets through 100,000 of them. */
-function writeTask(folder: string, size: number): Record<Format, string> {
+function writeTask(folder: string, size: number): Record<Format | "task", string> {
   const docs = range(size).map((id) => ({ id, passage: words(100), label: id % 4 }));
-  const files = { json: join(folder, "data.jsonl"), parquet: join(folder, "data.parquet") };
-  writeFileSync(files.json, docs.map((doc) => `${JSON.stringify(doc)}\n`).join(""));
+  const parquet = join(folder, "quiz.parquet");
   const columnData = (["id", "passage", "label"] as const).map((name) => ({
     name,
     data: docs.map((doc) => doc[name]),
   }));
-  writeFileSync(files.parquet, Buffer.from(parquetWriteBuffer({ columnData })));
-  const task = {
-    task: "generated",
-    dataset_path: "json",
-    dataset_kwargs: { data_files: { test: files.json } },
-    test_split: "test",
-    output_type: "multiple_choice",
-    doc_to_text: "Which letter goes with {{id}}",
-    doc_to_choice: [..."ABCD"],
-    doc_to_target: "label",
-  };
-  writeFileSync(join(folder, "task.yaml"), JSON.stringify(task));
-  return files;
+  writeFileSync(parquet, Buffer.from(parquetWriteBuffer({ columnData })));
+  const { task, data } = writeQuizOn(folder, docs, "Which letter goes with {{id}}");
+  return { task, json: data, parquet };
 }
 
 async function timeRun(size: number, note: Note): Promise<void> {
   const folder = emptyFolder();
-  for (const [format, path] of Object.entries(writeTask(folder, size)))
+  const { task, ...files } = writeTask(folder, size);
+  for (const [format, path] of Object.entries(files))
     note(`Reading ${format}`, await timed(() => readTable([{ path, format: format as Format }])));
 
   const options = {
     model_args: "pretrained=EleutherAI/pythia-70m",
-    tasks: join(folder, "task.yaml"),
+    tasks: task,
     output_path: folder,
   };
   const online = { HF_HUB_OFFLINE: process.env.HF_HUB_OFFLINE };

@@ -4,6 +4,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promise
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { blaming, codeOf, InputError } from "./errors.js";
 import { hasDied, PROCESS_NAME } from "./process-name.js";
+import type { Content } from "./store/store.js";
 
 const ASIDE = /^\.[\da-f-]{36}\.(.+)\.incomplete$/;
 
@@ -18,8 +19,6 @@ export async function createWhole(path: string, create: (aside: string) => Promi
     await rm(aside, { force: true });
   }
 }
-
-type Content = string | AsyncIterable<string | Uint8Array>;
 
 export function writeWhole(path: string, content: Content): Promise<void> {
   return createWhole(path, (aside) => writeFile(aside, content));

@@ -3,7 +3,7 @@ import type { Stretch } from "../activities/prepare.js";
 import type { Plan } from "../src/run/plan.js";
 import type { Fault } from "../src/runtime/model-protocol.js";
 import type { Key } from "../src/store/objects.js";
-import type { FailureType, RunAddress } from "./protocol.js";
+import { type FailureType, MOST_FAULTS, type RunAddress } from "./protocol.js";
 import { step } from "./steps.js";
 
 export interface InferenceInput {
@@ -18,8 +18,6 @@ export interface InferenceInput {
 const IN_FLIGHT = { own: 2, shared: 256 };
 /** No chunk starts past this many events, which leaves those in flight room to end below 10,000. */
 const MOST_EVENTS = 4000;
-/** Past this many failed requests, something is wrong with the run as a whole. */
-const MOST_FAULTS = 10;
 
 /** Names a chunk as in "fda 3/12". */
 function labelOf(chunk: number, stretches: Stretch[]): string {

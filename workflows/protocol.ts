@@ -30,6 +30,13 @@ export interface Failure {
   whole?: Key<string> | undefined;
 }
 
+export function innermost(error: Error): Error {
+  return error.cause instanceof Error ? innermost(error.cause) : error;
+}
+
+/** Past this many failed requests, something is wrong with the run as a whole. */
+export const MOST_FAULTS = 10;
+
 /** Each phase, with the queues that it needs. */
 export const PHASES = {
   "Fetching the model and data sets": ["planning", "inference"],

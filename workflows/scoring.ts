@@ -4,8 +4,8 @@ import type { TaskOutline } from "../activities/prepare.js";
 import type { MetricModel, NeuralMetric } from "../src/metrics/neural/metric-model.js";
 import type { Plan } from "../src/run/plan.js";
 import type { Key } from "../src/store/objects.js";
-import type { Failure, RunAddress } from "./protocol.js";
-import { failureType, innermost, mapBounded, step } from "./steps.js";
+import { type Failure, innermost, type RunAddress } from "./protocol.js";
+import { failureType, mapBounded, step } from "./steps.js";
 
 export type MetricModels = Map<NeuralMetric, Promise<{ model: Key<MetricModel> } | Failure>>;
 

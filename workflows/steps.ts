@@ -7,7 +7,7 @@ import {
   workflowInfo,
 } from "@temporalio/workflow";
 import type { Activities, InputOf, OutputOf } from "../activities/index.js";
-import { type FailureType, plain, type Queue, type RunAddress, sharedQueue } from "./protocol.js";
+import { type FailureType, innermost, plain, type Queue, type RunAddress, sharedQueue } from "./protocol.js";
 
 interface Policy {
   /** How often it may fail by a fault of its own. */
@@ -52,10 +52,6 @@ const ATTEMPTS: Partial<Record<FailureType, number>> = {
 
 /** A command's own worker is lost only with the command, so there a silence is given this many times as long. */
 const OWN_WORKER_PATIENCE = 20;
-
-export function innermost(error: Error): Error {
-  return error.cause instanceof Error ? innermost(error.cause) : error;
-}
 
 export function failureType(error: Error): FailureType {
   const cause = innermost(error);

@@ -2,19 +2,16 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { range } from "../../src/collections.js";
-import { Hub } from "../../src/hub/hub.js";
-import { hubSettings } from "../../src/hub/settings.js";
 import { fetchLanguageModel } from "../../src/models/language-model.js";
 import { built } from "../../src/package.js";
-import { FolderStore } from "../../src/store/folder.js";
 import type { Script } from "./scripted-model.js";
+import { hubSources } from "./sources.js";
 
 /** The scripted model goes by this one's name and files, and reads none of its weights. */
 const NAMESAKE = "EleutherAI/pythia-70m";
 
 export async function fetchNamesake(scratch: string): Promise<void> {
-  const sources = { hub: new Hub(await hubSettings()), store: new FolderStore(scratch), cwd: scratch };
-  await fetchLanguageModel({ pretrained: NAMESAKE, revision: "main" }, sources);
+  await fetchLanguageModel({ pretrained: NAMESAKE, revision: "main" }, await hubSources(scratch));
 }
 
 /** The environment in which a command or a worker runs the scripted model. */
@@ -24,20 +21,26 @@ export const scripted = (script: Script = {}): NodeJS.ProcessEnv => ({
   HF_HUB_OFFLINE: "1",
 });
 
-/** Writes the task `quiz`, of four requests a document, and returns the flags that run it. */
-export function writeQuiz(folder: string, documents: number): string[] {
-  const lines = range(documents).map((id) => `{"question": "Which letter goes with ${id}?", "label": ${id % 4}}\n`);
-  writeFileSync(join(folder, "quiz.jsonl"), lines.join(""));
+/** Writes the task `quiz`, of four requests a document, on `docs` that have a `label`. Returns the two files. */
+export function writeQuizOn(folder: string, docs: object[], prompt: string): { task: string; data: string } {
+  const files = { task: join(folder, "quiz.yaml"), data: join(folder, "quiz.jsonl") };
+  writeFileSync(files.data, docs.map((doc) => `${JSON.stringify(doc)}\n`).join(""));
   const task = {
     task: "quiz",
     dataset_path: "json",
     dataset_kwargs: { data_files: { test: "quiz.jsonl" } },
     test_split: "test",
     output_type: "multiple_choice",
-    doc_to_text: "question",
+    doc_to_text: prompt,
     doc_to_choice: [..."ABCD"],
     doc_to_target: "label",
   };
-  writeFileSync(join(folder, "quiz.yaml"), JSON.stringify(task));
-  return ["--model_args", `pretrained=${NAMESAKE}`, "--tasks", join(folder, "quiz.yaml")];
+  writeFileSync(files.task, JSON.stringify(task));
+  return files;
+}
+
+/** Returns the flags that run a quiz of so many documents. */
+export function writeQuiz(folder: string, documents: number): string[] {
+  const docs = range(documents).map((id) => ({ question: `Which letter goes with ${id}?`, label: id % 4 }));
+  return ["--model_args", `pretrained=${NAMESAKE}`, "--tasks", writeQuizOn(folder, docs, "question").task];
 }

@@ -9,11 +9,9 @@ import { folderRepository } from "../hub/repository.js";
 import { built, VERSION } from "../package.js";
 import type { ChosenRun } from "../run/load.js";
 import type { RunSpec } from "../run/spec.js";
-import { uploadFile } from "../store/files.js";
+import { FILES_AT_ONCE, uploadFile } from "../store/files.js";
 import type { Store } from "../store/store.js";
 import { filesOf, type Job } from "./job.js";
-
-const FILES_AT_ONCE = 8;
 
 async function stampModelFolders({ cwd, model_args, metric_args }: RunSpec): Promise<string> {
   const names = [model_args.pretrained, ...Object.values(metric_args).flatMap(({ model }) => model ?? [])];

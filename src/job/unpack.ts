@@ -7,11 +7,9 @@ import type { Dataset } from "../datasets/fetch.js";
 import { createWhole, pathInside } from "../files.js";
 import { hashJson } from "../hash.js";
 import { built } from "../package.js";
-import { downloadFile } from "../store/files.js";
+import { downloadFile, FILES_AT_ONCE } from "../store/files.js";
 import type { Store } from "../store/store.js";
 import type { Job } from "./job.js";
-
-const FILES_AT_ONCE = 8;
 
 /** Returns a function that tells where a folder of the submitter's hooks is on this machine. */
 export async function unpackHooks(

@@ -6,6 +6,8 @@ import type { Results, Totals } from "./types.js";
 export const printable = (text: string): string => text.replace(/\p{Cc}+/gu, " ");
 export const cell = (text: string): string => printable(text).replaceAll("|", "\\|");
 
+export const isScoreKey = (key: string): boolean => key.includes(",") && !key.includes("_stderr,");
+
 /** Four decimals. Only odd 32nds lie just between two; Python takes those to the even one. */
 function format(value: number | string): string {
   if (typeof value === "string") return value;
@@ -30,7 +32,7 @@ function hierarchy({ results, group_subtasks }: Results): { name: string; depth:
 function table(results: Results, title: string, entries: Record<string, Totals>): string {
   const rows = hierarchy(results).flatMap(({ name, depth }) => {
     const totals = entries[name];
-    const keys = Object.keys(totals ?? {}).filter((key) => key.includes(",") && !key.includes("_stderr,"));
+    const keys = Object.keys(totals ?? {}).filter(isScoreKey);
     return keys.sort().map((key, index) => {
       const [, metric, filter] = /^(.*?),(.*)$/s.exec(key) as unknown as [string, string, string];
       const direction = results.higher_is_better[name]?.[metric];

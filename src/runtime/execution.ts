@@ -1,7 +1,7 @@
 /** Reads what Temporal knows of a workflow, which takes no worker. */
 import { type WorkflowExecutionStatusName, WorkflowNotFoundError } from "@temporalio/client";
 import { ApplicationFailure, defaultPayloadConverter, fromPayloadsAtIndex, TimeoutFailure } from "@temporalio/common";
-import type { FailureType, Memo } from "../../workflows/protocol.js";
+import { type FailureType, innermost, type Memo } from "../../workflows/protocol.js";
 import { InputError } from "../errors.js";
 import { hasDied } from "../process-name.js";
 import type { Objects } from "../store/objects.js";
@@ -56,8 +56,7 @@ export async function releaseAbandoned({ client }: Service, { workflowId, id, st
 
 /** The error for a user in place of a workflow's failure, with the whole message if the store has that. */
 export async function explain(error: Error, objects: Objects): Promise<Error> {
-  let cause = error;
-  while (cause.cause instanceof Error) cause = cause.cause;
+  const cause = innermost(error);
   if (cause instanceof TimeoutFailure) return new Error("Its workers kept falling silent");
   if (!(cause instanceof ApplicationFailure)) return new Error(cause.message);
   const [key] = cause.details ?? [];

@@ -4,6 +4,8 @@ import { createWhole, ifPresent } from "../files.js";
 import { hashFile } from "../hash.js";
 import type { Store } from "./store.js";
 
+export const FILES_AT_ONCE = 8;
+
 /** A folder for each file lets one listing tell whether it is there. */
 const folderOf = (sha256: string): string => `files/${sha256}`;
 export const fileKey = (sha256: string): string => `${folderOf(sha256)}/content`;
