@@ -1,7 +1,8 @@
 import type { Scores } from "../src/metrics/metric-list.js";
 import type { MetricModel } from "../src/metrics/neural/metric-model.js";
 import { assembleResults, type TaskSummary } from "../src/results/assemble.js";
-import { type StoredResults, publish as writeFiles } from "../src/results/publish.js";
+import { verdictsIn } from "../src/results/contamination.js";
+import { type StoredReport, type StoredResults, publish as writeFiles } from "../src/results/publish.js";
 import { samplesOf, summarizeSamples } from "../src/results/samples.js";
 import { isScoreKey } from "../src/results/table.js";
 import { type Scored, totalTask } from "../src/results/task-totals.js";
@@ -22,6 +23,7 @@ export interface AggregateInput {
   plan: Key<Plan>;
   tasks: ScoredTask[];
   metricModels: Key<MetricModel>[];
+  contamination?: Key<StoredReport> | undefined;
   resumed: boolean;
   startedAt: number;
 }
@@ -30,7 +32,7 @@ export interface AggregateInput {
 export type Headline = Record<string, Record<string, number | string>>;
 
 /** With no more tasks and groups than this, and metrics of each, a headline fits a history. */
-const MOST_IN_HEADLINE = 100;
+export const MOST_IN_HEADLINE = 100;
 
 function headline({ results, groups }: Results): Headline {
   const lines = Object.entries({ ...groups, ...results }).slice(0, MOST_IN_HEADLINE);
@@ -55,17 +57,25 @@ export async function aggregate(
   report({ type: "phase", name: "Aggregating" });
   const run = await load();
   const plan = await readPlan(input.plan);
+  const contamination = input.contamination ? (await objects.get(input.contamination)).contamination : undefined;
   const summaries: TaskSummary[] = [];
   const logged: StoredResults["samples"] = [];
   for (const [index, task] of run.tasks.entries()) {
     const keys = input.tasks[index]!;
     const { size, floats } = plan.tasks[index]!;
     const scored = await Promise.all(keys.scored.map((each) => readScored(objects, each)));
-    const { scores, ...totals } = await totalTask(task, size, scored, run.spec.bootstrap_iters);
     const answers = objects.rows(keys.answers);
-    summaries.push({ ...totals, ...(await summarizeSamples(task, answers)) });
+    const verdictOf = contamination && verdictsIn(contamination.tasks[task.name]!);
+    const { ids, ...summary } = await summarizeSamples(task, answers);
+    const isClean = verdictOf && ids.map((id) => verdictOf(id).contaminated === false);
+    const { scores, ...totals } = await totalTask(task, size, scored, run.spec.bootstrap_iters, isClean);
+    summaries.push({ ...totals, ...summary });
     if (run.spec.log_samples)
-      logged.push({ task: task.name, rows: await objects.putRows(samplesOf(task, answers, scores)), floats });
+      logged.push({
+        task: task.name,
+        rows: await objects.putRows(samplesOf(task, answers, scores, verdictOf)),
+        floats,
+      });
   }
   const metricModels = await Promise.all(input.metricModels.map((key) => objects.get(key)));
 
@@ -74,7 +84,7 @@ export async function aggregate(
   await ledger.date.write(date);
   const { runId, workflowId, gitHash } = record;
   const identity = { runId, workflowId, gitHash, resumed, startedAt, date, rescoredFrom: job.basis?.runId ?? null };
-  const results = assembleResults({ run, identity, plan, summaries, metricModels });
+  const results = assembleResults({ run, identity, plan, summaries, metricModels, contamination });
   const basis = { runId, model: plan.model, seeds: plan.seeds, scope };
   const stored = { results, samples: logged, basis, numFewshot: run.spec.num_fewshot };
   return { results: await objects.put(stored), scores: headline(results) };
@@ -83,7 +93,7 @@ export async function aggregate(
 /** Writes the files, if that is the worker's part, and records the run as finished. It returns where the results are. */
 export async function publish(
   { ledger, objects, output, report }: RunContext,
-  input: { results: Key<StoredResults> },
+  input: { results: Key<StoredResults | StoredReport> },
 ): Promise<string> {
   let outcome = await ledger.outcome.read();
   if (!outcome) {

@@ -1,5 +1,6 @@
 import { mapValues } from "../src/collections.js";
 import type { RunContext } from "../src/runtime/run-context.js";
+import { collectFindings, planQueries, scanShard } from "./decontaminate.js";
 import { aggregate, publish } from "./finish.js";
 import { inferChunk } from "./infer.js";
 import { fetchDataset, fetchMetricModel, fetchModel, outlineRun, planRequests } from "./prepare.js";
@@ -16,6 +17,9 @@ const ACTIVITIES = {
   collectAnswers,
   scoreMetric,
   scoreNeuralMetric,
+  planQueries,
+  scanShard,
+  collectFindings,
   aggregate,
   publish,
 };

@@ -3,7 +3,7 @@ import { ApplicationFailure, Context } from "@temporalio/activity";
 import { Crash, DamagedError, InputError, messageOf, StoreError } from "../src/errors.js";
 import type { RunContext } from "../src/runtime/run-context.js";
 import { withoutSecrets } from "../src/secrets.js";
-import type { FailureType } from "../workflows/protocol.js";
+import { CHILDREN, type FailureType } from "../workflows/protocol.js";
 
 const HEARTBEAT_MS = 1000;
 /** How long a cancelled activity has to save its work. */
@@ -47,11 +47,10 @@ async function failureOf(error: unknown, run: RunContext | undefined): Promise<A
   return failure("InputError", error.unquoted, whole ? [whole] : []);
 }
 
-/** Only a run's own workflow may ask for its steps. Inference, which runs no hook, is asked for by that one's children. */
+/** Only a run's own workflow may ask for its steps, and its children for theirs, which run no hook. */
 function isAdmitted({ record }: RunContext, workflowId: string, activityType: string): boolean {
-  return activityType === "inferChunk"
-    ? workflowId.startsWith(`${record.workflowId}_inference_`)
-    : workflowId === record.workflowId;
+  const [child] = Object.entries(CHILDREN).find(([, { activity }]) => activity === activityType) ?? [];
+  return child ? workflowId.startsWith(`${record.workflowId}_${child}_`) : workflowId === record.workflowId;
 }
 
 /** Makes an activity serve only runs that the store vouches for, heartbeat, and end soon after it is cancelled. */

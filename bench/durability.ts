@@ -100,11 +100,13 @@ async function timeSize(cluster: Cluster, requests: number): Promise<(string | n
   return [requests.toLocaleString("en"), time.toFixed(1), Math.round(requests / time), longest, memory.join(" / ")];
 }
 
-async function timeWorkers(cluster: Cluster, count: number): Promise<number> {
-  cluster.store = `s3://evals/workers-${count}`;
-  const env = scripted({ waitMs: 60 });
+const WAITING_DOCS = 768;
+
+async function timeWorkers(cluster: Cluster, count: number, waitMs: number): Promise<number> {
+  cluster.store = `s3://evals/workers-${count}-${waitMs}`;
+  const env = scripted({ waitMs });
   await Promise.all(range(count).map((at) => cluster.worker(at > 0 ? ["--queues", "inference"] : [], env)));
-  const time = await seconds(cluster.command(writeQuiz(emptyFolder(), 768)));
+  const time = await seconds(cluster.command(writeQuiz(emptyFolder(), WAITING_DOCS)));
   await cluster.clear();
   return time;
 }
@@ -161,12 +163,13 @@ export function scaleTables(parts: string[]): AsyncIterable<string> {
       yield table([head, await timeSize(cluster, 100_000), await timeSize(cluster, 1_000_000)]);
     }
     if (parts.includes("workers")) {
-      const [eight, one] = [await timeWorkers(cluster, 8), await timeWorkers(cluster, 1)];
-      yield table([
-        ["Workers", "Seconds", "Ratio"],
-        [1, one.toFixed(1), ""],
-        [8, eight.toFixed(1), `${(one / eight).toFixed(2)}x`],
-      ]);
+      const rows = [["Wait, ms", "1 worker, s", "8 workers, s", "The waits alone, s", "Ratio"]];
+      for (const waitMs of [60, 120]) {
+        const [eight, one] = [await timeWorkers(cluster, 8, waitMs), await timeWorkers(cluster, 1, waitMs)];
+        const times = [one, eight, (4 * WAITING_DOCS * waitMs) / 8000].map((time) => time.toFixed(1));
+        rows.push([`${waitMs}`, ...times, `${(one / eight).toFixed(2)}x`]);
+      }
+      yield table(rows);
     }
   });
 }

@@ -1,7 +1,9 @@
 import { writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { type Comparison, compare, type Settings, warmPeer } from "./compare.js";
+import { type ScanSettings, scanTables } from "./decontamination.js";
 import { faultTables, SCALE_PARTS, scaleTables, withOwnDisk } from "./durability.js";
 import { featureTables } from "./features.js";
 import { chart, machine, table } from "./report.js";
@@ -14,9 +16,14 @@ function count(text: string): number {
 
 const program = new Command("npm run bench --")
   .description("Times lm-assay beside lm-eval, whole command against whole command.")
-  .addArgument(new Argument("[suite]").choices([...Object.keys(SUITES), "features", "faults", "scale"]).default("main"))
+  .addArgument(
+    new Argument("[suite]")
+      .choices([...Object.keys(SUITES), "features", "decontamination", "faults", "scale"])
+      .default("main"),
+  )
   .option("--only <workload...>", "some of the suite's workloads")
   .option("--peer <command>", "the program that runs lm-eval", "../shared/peer/lm-eval")
+  .option("--peer-python <command>", "a Python that has lm-eval", join(homedir(), ".cache/lm-eval-peer/bin/python"))
   .option("--peer-tasks <folder>", "the tasks that lm-eval runs in place of broken ones", "../shared/peer/tasks")
   .option("--datasets <folder>", "lm-assay's LM_ASSAY_DATASETS", "../shared/hub/datasets")
   .option("--batch-sizes <n,n>", "lm-eval's batch sizes to try; the best counts", (text) => text.split(",").map(count))
@@ -29,7 +36,9 @@ const program = new Command("npm run bench --")
   .addOption(new Option("--disk <folder>").hideHelp())
   .parse();
 const [suite] = program.processedArgs as [string];
-const options = program.opts<Settings & { only?: string[]; chart?: string } & Parameters<typeof faultTables>[0]>();
+const options = program.opts<
+  Settings & ScanSettings & { only?: string[]; chart?: string } & Parameters<typeof faultTables>[0]
+>();
 
 // The user's own cluster and store stay out of it.
 for (const name of Object.keys(process.env)) if (/^(TEMPORAL_|LM_ASSAY_STORE$)/.test(name)) delete process.env[name];
@@ -38,6 +47,7 @@ if (repeated !== undefined) process.exit(repeated);
 
 const OWN_SUITES: Record<string, () => AsyncIterable<string>> = {
   features: featureTables,
+  decontamination: () => scanTables(options),
   faults: () => faultTables(options),
   scale: () => scaleTables(options.only ?? SCALE_PARTS),
 };

@@ -19,9 +19,10 @@ const SAMPLE_MS = 100;
 const SETTLE_MS = 2500;
 
 /** Reads /proc itself, since starting `ps` ten times a second would take its share of the cores. */
-function residentKilobytes(pid: number): number {
+function residentKilobytes(pid: number, withChildren = true): number {
   try {
     const own = /^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
+    if (!withChildren) return Number(own ?? 0);
     const children = readdirSync(`/proc/${pid}/task`).flatMap(
       (thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [],
     );
@@ -35,16 +36,22 @@ function residentKilobytes(pid: number): number {
 export async function measure(
   [program, ...args]: string[],
   env: NodeJS.ProcessEnv = {},
-): Promise<Measurement & { stdout: string }> {
+): Promise<Measurement & { stdout: string; ownMegabytes: number | null }> {
   await setTimeout(SETTLE_MS);
   const start = performance.now();
   const { child, ended } = launch(program!, args, { cwd: process.cwd(), env: { HF_HUB_OFFLINE: "1", ...env } });
-  let peak = 0;
+  let [peak, ownPeak] = [0, 0];
   const sampling = setInterval(() => {
     peak = Math.max(peak, residentKilobytes(child.pid!));
+    ownPeak = Math.max(ownPeak, residentKilobytes(child.pid!, false));
   }, SAMPLE_MS);
   const output = await succeeded(ended).finally(() => clearInterval(sampling));
-  return { seconds: (performance.now() - start) / 1000, megabytes: peak / 1024 || null, stdout: output.stdout };
+  return {
+    seconds: (performance.now() - start) / 1000,
+    megabytes: peak / 1024 || null,
+    ownMegabytes: ownPeak / 1024 || null,
+    stdout: output.stdout,
+  };
 }
 
 const SCRATCH = mkdtempSync(join(tmpdir(), "lm-assay-bench-"));

@@ -1,6 +1,13 @@
 /** Hooks import this module too, and should not have to load the rest: each function imports its code when called. */
+import type { ContaminationReport } from "./decontamination/types.js";
 import type { Results } from "./results/types.js";
-import type { EvaluateOptions, RescoreOptions, ResultsOptions, SiteOptions } from "./run/options.js";
+import type {
+  DecontaminateOptions,
+  EvaluateOptions,
+  RescoreOptions,
+  ResultsOptions,
+  SiteOptions,
+} from "./run/options.js";
 import type { RunStatus } from "./run/status.js";
 import type { CleanOptions, Usage } from "./runtime/clean.js";
 import type { Evaluation } from "./runtime/finished.js";
@@ -8,6 +15,7 @@ import type { Fetched } from "./runtime/prefetch.js";
 import type { WorkerOptions } from "./runtime/serve.js";
 
 export type { Doc } from "./datasets/table.js";
+export type { ContaminationCounts, CorpusFacts, Evidence, TaskContamination } from "./decontamination/types.js";
 export { IncompleteRunError, InputError } from "./errors.js";
 export { python } from "./python/index.js";
 export type { Assay, FailedMetric, Results, Sample, Totals } from "./results/types.js";
@@ -16,6 +24,8 @@ export type { MetricArgs, ModelArgs } from "./run/options.js";
 export type { RunState } from "./run/status.js";
 export type {
   CleanOptions,
+  ContaminationReport,
+  DecontaminateOptions,
   EvaluateOptions,
   Fetched,
   RescoreOptions,
@@ -29,7 +39,7 @@ export type {
 const reading =
   ({ log_samples = true }: { log_samples?: boolean }) =>
   async (finished: Evaluation): Promise<Results> =>
-    log_samples ? finished.withSamples() : finished.stored.results;
+    log_samples ? finished.withSamples() : finished.scored().results;
 
 /**
  * Evaluates a model, as the command does, and returns the results: the counterpart of lm-eval's `simple_evaluate`.
@@ -43,6 +53,11 @@ const reading =
  */
 export async function evaluate(options: EvaluateOptions): Promise<Results> {
   return (await import("./runtime/evaluate.js")).runEvaluation(options, reading(options));
+}
+
+/** Looks for the tasks' documents in training data, with no model. It throws as `evaluate` does. */
+export async function decontaminate(options: DecontaminateOptions): Promise<ContaminationReport> {
+  return (await (await import("./runtime/evaluate.js")).runCheck(options)).contamination;
 }
 
 /** Starts a run on a cluster and returns, as `--detach` does. */

@@ -1,10 +1,14 @@
-import { CancellationScope, executeChild, setCurrentDetails, upsertMemo, workflowInfo } from "@temporalio/workflow";
-import type { Headline } from "../activities/finish.js";
+import { executeChild, upsertMemo } from "@temporalio/workflow";
+import type { Checked } from "../activities/decontaminate.js";
+import type { AggregateInput, Headline } from "../activities/finish.js";
+import type { Planned, TaskOutline } from "../activities/prepare.js";
 import type { Plan } from "../src/run/plan.js";
+import { checkCorpus } from "./decontamination.js";
 import { inference } from "./inference.js";
-import { type Memo, type Phase, plain, type RunAddress } from "./protocol.js";
+import { childId, enter, inRounds } from "./phases.js";
+import { plain, type RunAddress } from "./protocol.js";
 import { fetchMetricModels, scoreTasks } from "./scoring.js";
-import { failureType, mapBounded, step } from "./steps.js";
+import { fetchDatasets, step } from "./steps.js";
 
 export interface EvaluationInput {
   run: RunAddress;
@@ -12,6 +16,7 @@ export interface EvaluationInput {
   resumed: boolean;
   /** When its command started, in milliseconds since the epoch. */
   startedAt: number;
+  hasCorpus?: boolean;
 }
 
 /** This is what the workflow's page shows as its result. */
@@ -20,32 +25,18 @@ export interface Evaluated {
   /** The results file if a worker wrote one, else the results in the store. */
   location: string;
   requests: Plan["requests"];
+  decontamination?: Checked["counts"] | undefined;
 }
 
-const DATASETS_AT_ONCE = 8;
-const MOST_ROUNDS = 3;
-
-function enter(phase: Phase, facts: Partial<Memo> = {}): void {
-  upsertMemo({ phase, ...facts });
-  setCurrentDetails(phase);
-}
-
-async function attempt({ run, resumed, startedAt }: EvaluationInput, round: number): Promise<Evaluated> {
-  enter("Fetching the model and data sets");
-  const tasks = await step(run, "outlineRun", {});
-  const [model] = await Promise.all([
-    step(run, "fetchModel", {}),
-    mapBounded(tasks, DATASETS_AT_ONCE, ({ name }, task) => step(run, "fetchDataset", { task }, name)),
-  ]);
-
-  enter("Planning requests");
-  const { plan, stretches, requests } = await step(run, "planRequests", { model, goesOn: resumed && round === 1 });
-
+async function answerAndScore(
+  run: RunAddress,
+  tasks: TaskOutline[],
+  { plan, stretches, requests }: Planned,
+  round: number,
+): Promise<Pick<AggregateInput, "tasks" | "metricModels">> {
   const metricModels = fetchMetricModels(run, tasks);
   if (stretches.length > 0) {
-    // The execution's own id keeps this apart from the child of an execution that it replaced.
-    const { workflowId, runId } = workflowInfo();
-    const child = `${workflowId}_inference_${runId.slice(-8)}${round > 1 ? `_${round}` : ""}`;
+    const child = childId("inference", round);
     enter("Inference", { plan, requests, inference: child });
     await executeChild(inference, {
       workflowId: child,
@@ -59,28 +50,45 @@ async function attempt({ run, resumed, startedAt }: EvaluationInput, round: numb
   const used = (await Promise.all(metricModels.values())).flatMap((fetched) =>
     "model" in fetched ? fetched.model : [],
   );
+  return { tasks: scored, metricModels: used };
+}
+
+async function attempt({ run, resumed, startedAt, hasCorpus }: EvaluationInput, round: number): Promise<Evaluated> {
+  enter("Fetching the model and data sets");
+  const tasks = await step(run, "outlineRun", {});
+  const [model] = await Promise.all([step(run, "fetchModel", {}), fetchDatasets(run, tasks)]);
+
+  enter("Planning requests");
+  const planned = await step(run, "planRequests", { model, goesOn: resumed && round === 1 });
+  const { plan, requests } = planned;
+
+  let isChecking = Boolean(hasCorpus);
+  async function check(): Promise<Checked> {
+    upsertMemo({ scanning: childId("scanning", round) });
+    const checked = await checkCorpus(run, await step(run, "planQueries", { plan }), round);
+    isChecking = false;
+    return checked;
+  }
+  const [scored, checked] = await Promise.all([
+    answerAndScore(run, tasks, planned, round).then((done) => {
+      if (isChecking) enter("Scanning the corpus");
+      return done;
+    }),
+    hasCorpus ? check() : undefined,
+  ]);
 
   enter("Aggregating");
-  const ingredients = { plan, tasks: scored, metricModels: used, resumed, startedAt };
+  const ingredients = { plan, ...scored, contamination: checked?.report, resumed, startedAt };
   const { results, scores } = await step(run, "aggregate", ingredients);
   enter("Publishing");
   const location = await step(run, "publish", { results });
-  setCurrentDetails("Finished");
-  return { scores, location, requests };
+  return { scores, location, requests, decontamination: checked?.counts };
 }
 
 /**
- * One run: download, plan, infer, score, aggregate, publish. Only store keys, counts and the scores pass through it.
- * If something stored proves damaged it goes round again, which makes anew all but the answers that are whole.
+ * One run: download, plan, infer and score while the corpus is scanned, aggregate, publish. Only store keys, counts and
+ * the scores pass through it.
  */
-export async function evaluation(input: EvaluationInput): Promise<Evaluated> {
-  for (let round = 1; ; round++) {
-    const scope = new CancellationScope();
-    try {
-      return await scope.run(() => attempt(input, round));
-    } catch (error) {
-      if (round === MOST_ROUNDS || failureType(error as Error) !== "DamagedError") throw error;
-      scope.cancel();
-    }
-  }
+export function evaluation(input: EvaluationInput): Promise<Evaluated> {
+  return inRounds((round) => attempt(input, round));
 }

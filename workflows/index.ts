@@ -1,2 +1,3 @@
+export { decontamination, scanning } from "./decontamination.js";
 export { evaluation } from "./evaluation.js";
 export { inference } from "./inference.js";

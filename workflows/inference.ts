@@ -1,10 +1,10 @@
-import { ApplicationFailure, continueAsNew, setCurrentDetails, upsertMemo, workflowInfo } from "@temporalio/workflow";
+import { ApplicationFailure, continueAsNew } from "@temporalio/workflow";
 import type { Stretch } from "../activities/prepare.js";
 import type { Plan } from "../src/run/plan.js";
 import type { Fault } from "../src/runtime/model-protocol.js";
 import type { Key } from "../src/store/objects.js";
 import { type FailureType, MOST_FAULTS, type RunAddress } from "./protocol.js";
-import { step } from "./steps.js";
+import { showProgress, step, whileHistoryHasRoom } from "./steps.js";
 
 export interface InferenceInput {
   run: RunAddress;
@@ -16,8 +16,6 @@ export interface InferenceInput {
 
 /** A worker takes two chunks, so that the next is with its model while one is answered. */
 const IN_FLIGHT = { own: 2, shared: 256 };
-/** No chunk starts past this many events, which leaves those in flight room to end below 10,000. */
-const MOST_EVENTS = 4000;
 
 /** Names a chunk as in "fda 3/12". */
 function labelOf(chunk: number, stretches: Stretch[]): string {
@@ -36,21 +34,14 @@ export async function inference(input: InferenceInput): Promise<void> {
   const total = stretches.reduce((count, stretch) => count + stretch.requests, 0);
   const hasWork = (): boolean => past.chunks < chunks && past.faults.length < MOST_FAULTS;
 
-  async function work(): Promise<void> {
-    while (hasWork() && workflowInfo().historyLength < MOST_EVENTS) {
-      const chunk = past.chunks++;
-      const { requests, faults } = await step(run, "inferChunk", { plan, chunk }, labelOf(chunk, stretches));
-      past.requests += requests;
-      past.faults.push(...faults.slice(0, MOST_FAULTS - past.faults.length));
-      showProgress();
-    }
-  }
-  function showProgress(): void {
-    upsertMemo({ done: past.requests, total });
-    setCurrentDetails(`${past.requests} of ${total} requests`);
-  }
-  showProgress();
-  await Promise.all(Array.from({ length: run.isShared ? IN_FLIGHT.shared : IN_FLIGHT.own }, work));
+  showProgress(past.requests, total, "requests");
+  await whileHistoryHasRoom(run.isShared ? IN_FLIGHT.shared : IN_FLIGHT.own, hasWork, async () => {
+    const chunk = past.chunks++;
+    const { requests, faults } = await step(run, "inferChunk", { plan, chunk }, labelOf(chunk, stretches));
+    past.requests += requests;
+    past.faults.push(...faults.slice(0, MOST_FAULTS - past.faults.length));
+    showProgress(past.requests, total, "requests");
+  });
   if (hasWork()) await continueAsNew<typeof inference>({ ...input, past });
 
   const [first, ...others] = past.faults;

@@ -2,7 +2,7 @@
 import type { Plan } from "../src/run/plan.js";
 import type { Key } from "../src/store/objects.js";
 
-export const QUEUES = ["planning", "inference", "scoring"] as const;
+export const QUEUES = ["planning", "inference", "scoring", "scanning"] as const;
 export type Queue = (typeof QUEUES)[number];
 
 export const sharedQueue = (queue: Queue): string => `lm-assay-${queue}`;
@@ -40,21 +40,31 @@ export const MOST_FAULTS = 10;
 /** Each phase, with the queues that it needs. */
 export const PHASES = {
   "Fetching the model and data sets": ["planning", "inference"],
+  "Fetching the data sets": ["planning"],
   "Planning requests": ["planning"],
   Inference: ["planning", "inference"],
   Scoring: ["planning", "scoring"],
+  "Scanning the corpus": ["planning", "scanning"],
   Aggregating: ["planning", "scoring"],
   Publishing: ["planning"],
 } satisfies Record<string, Queue[]>;
 export type Phase = keyof typeof PHASES;
 
-/** An evaluation's memo, which can be read with no worker running. */
+/** Each kind of child workflow: the one activity that it may ask for, and the phase that waits for it. */
+export const CHILDREN = {
+  inference: { activity: "inferChunk", phase: "Inference" },
+  scanning: { activity: "scanShard", phase: "Scanning the corpus" },
+} satisfies Record<string, { activity: string; phase: Phase }>;
+export type Child = keyof typeof CHILDREN;
+
+/** A run's memo, which can be read with no worker running. */
 export interface Memo extends RunAddress {
   phase?: Phase;
   plan?: Key<Plan>;
   requests?: Plan["requests"];
-  /** The id of the child workflow, whose memo counts the requests that are `done` of its `total`. */
+  /** The ids of its child workflows, whose memos count what is `done` of their `total`. */
   inference?: string;
+  scanning?: string;
 }
 
 const LONGEST_SUMMARY = 160;

@@ -2,8 +2,10 @@ import {
   ApplicationFailure,
   isCancellation,
   scheduleActivity,
+  setCurrentDetails,
   sleep,
   TimeoutFailure,
+  upsertMemo,
   workflowInfo,
 } from "@temporalio/workflow";
 import type { Activities, InputOf, OutputOf } from "../activities/index.js";
@@ -37,6 +39,9 @@ const STEPS: Record<keyof Activities, [Queue, Policy]> = {
   collectAnswers: ["scoring", LOCAL],
   scoreMetric: ["scoring", LOCAL],
   scoreNeuralMetric: ["scoring", METRIC],
+  planQueries: ["planning", LOCAL],
+  scanShard: ["scanning", TRANSFER],
+  collectFindings: ["planning", LOCAL],
   aggregate: ["scoring", LOCAL],
   publish: ["planning", TRANSFER],
 };
@@ -105,4 +110,30 @@ export async function mapBounded<T, U>(
   }
   await Promise.all(Array.from({ length: width }, work));
   return results;
+}
+
+const DATASETS_AT_ONCE = 8;
+
+export async function fetchDatasets(run: RunAddress, tasks: { name: string }[]): Promise<void> {
+  await mapBounded(tasks, DATASETS_AT_ONCE, ({ name }, task) => step(run, "fetchDataset", { task }, name));
+}
+
+/** No step starts past this many events, which leaves those in flight room to end below 10,000. */
+const MOST_EVENTS = 4000;
+
+/** Keeps `width` calls of `next` under way, until the work is done or the workflow has to continue as new. */
+export async function whileHistoryHasRoom(
+  width: number,
+  hasWork: () => boolean,
+  next: () => Promise<void>,
+): Promise<void> {
+  async function work(): Promise<void> {
+    while (hasWork() && workflowInfo().historyLength < MOST_EVENTS) await next();
+  }
+  await Promise.all(Array.from({ length: width }, work));
+}
+
+export function showProgress(done: number, total: number, unit: string): void {
+  upsertMemo({ done, total });
+  setCurrentDetails(`${done} of ${total} ${unit}`);
 }

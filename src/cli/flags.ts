@@ -22,23 +22,36 @@ export const withStoreFlags = (command: Command): Command =>
 export const withWaitFlag = (command: Command): Command =>
   command.option("--worker_wait <seconds>", "how long to wait for a queue that has no worker (default: 30)", number);
 
-/** Those that can change without the model. */
-export const withScoringFlags = (command: Command): Command =>
+export const withTaskFlags = (command: Command): Command =>
   command
     .option("-t, --tasks <name...>", "tasks, groups, tags, wildcards or task files, with commas or spaces between")
     .option("--include_path <folder>", "a folder of your own task files (repeatable)", collect)
-    .option("--metric_args <key=value...>", "bleurt.model, bert_score.model, bert_score.layer")
     .option("-o, --output_path <path>", "a folder, a .json path or s3://bucket/prefix for the results")
+    .option(
+      "--decontamination_corpus <source...>",
+      "training data to check the documents against: files, folders, patterns or S3",
+    )
+    .option("--decontamination_field <name>", "the field of its rows that holds the text (repeatable)", collect)
+    .option("--decontamination_ngram <n>", "how many words in a row flag a document (default: 13)", number);
+
+/** Those that can change without the model. */
+export const withScoringFlags = (command: Command): Command =>
+  withTaskFlags(command)
+    .option("--metric_args <key=value...>", "bleurt.model, bert_score.model, bert_score.layer")
     .option("-s, --log_samples", "also write each sample's prompt, response and scores");
+
+export const withExtentFlags = (command: Command): Command =>
+  command
+    .option("-L, --limit <n>", "documents of each task or, below 1, their share", number)
+    .option("-E, --samples <json>", 'the documents to evaluate, as {"task": [0, 3]} or a file of that')
+    .option("--fresh", "compute everything anew, whatever is stored");
 
 export function withRunFlags(command: Command): Command {
   command
     .option("-M, --model <name>", "the back end: hf")
     .option("-a, --model_args <key=value...>", "pretrained (Hub name or folder), revision, dtype, max_length");
-  withScoringFlags(command)
+  withExtentFlags(withScoringFlags(command))
     .option("-f, --num_fewshot <n>", "examples before each question", number)
-    .option("-L, --limit <n>", "documents of each task or, below 1, their share", number)
-    .option("-E, --samples <json>", 'the documents to evaluate, as {"task": [0, 3]} or a file of that')
     .option("--seed <seeds>", "one seed, or four (default: 0,1234,1234,1234)")
     .option("--gen_kwargs <key=value...>", "generation settings, laid over each task's")
     .option("--apply_chat_template [name]", "wrap prompts in the model's chat template", booleanOrName)
@@ -47,7 +60,6 @@ export function withRunFlags(command: Command): Command {
     .option("--device <name>", "auto or cpu (default: auto)")
     .option("-b, --batch_size <n|auto>", "accepted; the engine sizes its own steps")
     .option("--trust_remote_code", "accepted; no model's or data set's code ever runs")
-    .option("--fresh", "compute everything anew, whatever is stored")
     .option("--chunk_size <n>", "the most requests in one activity", number);
   return withWaitFlag(withStoreFlags(command));
 }

@@ -1,4 +1,5 @@
 import { dumps } from "../python/values.js";
+import { formatReport } from "../results/contamination.js";
 import { formatResults } from "../results/table.js";
 import type { SiteOptions } from "../run/options.js";
 import type { Evaluation } from "../runtime/finished.js";
@@ -17,7 +18,10 @@ export function watched<T>(work: (watch: Pick<SiteOptions, "onProgress" | "signa
 
 export const printJson = (value: unknown): void => console.log(dumps(value, { indent: 2 }));
 
-export function printResults({ stored: { results, numFewshot } }: Evaluation, { json }: Json): void {
-  if (json) printJson(results);
-  else console.log(formatResults(results, numFewshot));
+export function printResults({ stored }: Pick<Evaluation, "stored">, { json }: Json): void {
+  if (json) printJson("results" in stored ? stored.results : stored.contamination);
+  else
+    console.log(
+      "results" in stored ? formatResults(stored.results, stored.numFewshot) : formatReport(stored.contamination),
+    );
 }

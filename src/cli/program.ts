@@ -1,11 +1,21 @@
 import { Argument, Command } from "commander";
 import { VERSION } from "../package.js";
-import { collect, number, withRunFlags, withScoringFlags, withStoreFlags, withWaitFlag } from "./flags.js";
+import {
+  collect,
+  number,
+  withExtentFlags,
+  withRunFlags,
+  withScoringFlags,
+  withStoreFlags,
+  withTaskFlags,
+  withWaitFlag,
+} from "./flags.js";
 
 const EXAMPLES = `
 Examples:
   lm-assay --model hf --model_args pretrained=HuggingFaceTB/SmolLM2-135M-Instruct --tasks mediqa_qa2019
   lm-assay --model_args pretrained=EleutherAI/pythia-70m --tasks fda --limit 100 --log_samples --output_path results
+  lm-assay decontaminate --tasks arc_easy --decontamination_corpus "train/*.jsonl.gz"
   lm-assay ls tasks          list the tasks
   lm-assay results latest    print the last run's table again
   lm-assay ui                look at earlier runs in the Temporal UI
@@ -59,6 +69,13 @@ export function createProgram(): Command {
     .option("--include_path <folder>", "a folder of your own task files (repeatable)", collect)
     .action(async (what, { include_path = [] }) => (await import("./list.js")).list(what, include_path));
 
+  const check = program
+    .command("decontaminate")
+    .description("look for tasks' documents in training data, with no model");
+  withWaitFlag(withStoreFlags(withExtentFlags(withTaskFlags(check)))).action(async (flags) =>
+    (await import("./run.js")).decontaminate(flags),
+  );
+
   addRunsCommands(program);
 
   withRunFlags(program.command("fetch").description("download all that a run with these flags needs")).action(
@@ -73,7 +90,7 @@ export function createProgram(): Command {
   program
     .command("worker")
     .description("serve a cluster's queues until SIGTERM")
-    .option("--queues <names>", "some of planning,inference,scoring (default: all)", (text) => text.split(","))
+    .option("--queues <names>", "some of planning,inference,scoring,scanning (default: all)", (text) => text.split(","))
     .option("--store <place>", "the cluster's store: s3://bucket/prefix or a shared folder")
     .option("--drain_seconds <n>", "how long work may go on after SIGTERM (default: 20)", number)
     .action(async (flags) => (await import("./worker.js")).worker(flags));

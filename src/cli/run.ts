@@ -1,6 +1,6 @@
 import { InputError } from "../errors.js";
-import type { EvaluateOptions } from "../run/options.js";
-import { runEvaluation, submitEvaluation } from "../runtime/evaluate.js";
+import type { DecontaminateOptions, EvaluateOptions } from "../run/options.js";
+import { runCheck, runEvaluation, submitEvaluation } from "../runtime/evaluate.js";
 import { type Json, printJson, printResults, watched } from "./output.js";
 
 export type RunFlags = Partial<EvaluateOptions> & Json;
@@ -27,4 +27,8 @@ export async function run({ detach, ...flags }: RunFlags & { detach?: boolean })
   if (options.log_samples && !options.output_path)
     throw new InputError("--log_samples has nowhere to write; add --output_path.");
   printResults(await watched((watch) => runEvaluation({ ...options, ...watch }, async (finished) => finished)), flags);
+}
+
+export async function decontaminate({ json, tasks = [], ...flags }: DecontaminateOptions & Json): Promise<void> {
+  printResults({ stored: await watched((watch) => runCheck({ ...flags, tasks, ...watch })) }, { json });
 }

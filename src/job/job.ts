@@ -1,7 +1,9 @@
 import type { Dataset } from "../datasets/fetch.js";
+import type { CorpusFile } from "../decontamination/corpus.js";
 import type { LanguageModel } from "../models/language-model.js";
 import type { Plan } from "../run/plan.js";
 import type { RunSpec } from "../run/spec.js";
+import type { Key } from "../store/objects.js";
 import type { Choice } from "../tasks/select.js";
 
 /** A file by the hash of its content, or a symbolic link by the real path that it leads to. */
@@ -29,6 +31,8 @@ export interface Job {
   datasets: (Dataset | null)[];
   /** A hash of the sizes and times of the files in the folders that the spec names as models. */
   modelFolders: string;
+  /** The files of the corpus, if it has one. They stay where they are. */
+  corpus?: Key<CorpusFile[]> | undefined;
   /** Whether its files are in the store, for workers on other machines. */
   isShipped: boolean;
   /** Set when the job scores an earlier run's responses. */

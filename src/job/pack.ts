@@ -30,7 +30,7 @@ async function stampModelFolders({ cwd, model_args, metric_args }: RunSpec): Pro
 export async function packJob(
   { spec, choice, tasks, hooks }: ChosenRun,
   sources: DatasetSources,
-  { isShipped, basis }: Pick<Job, "isShipped" | "basis">,
+  { isShipped, basis, corpus }: Pick<Job, "isShipped" | "basis" | "corpus">,
 ): Promise<Job> {
   const folders = [spec.cwd, ...spec.include_path];
   const [hookFiles, datasets, modelFolders] = await Promise.all([
@@ -50,6 +50,7 @@ export async function packJob(
     modelFolders,
     isShipped,
     basis,
+    corpus,
   };
 }
 

@@ -1,5 +1,6 @@
 import { arch, availableParallelism, cpus, platform } from "node:os";
 import { compareText } from "../collections.js";
+import type { ContaminationReport } from "../decontamination/types.js";
 import { sha256 } from "../hash.js";
 import type { MetricModel } from "../metrics/neural/metric-model.js";
 import { ENGINE } from "../models/onnx/identity.js";
@@ -7,6 +8,7 @@ import type { SpecialToken } from "../models/special-tokens.js";
 import { VERSION } from "../package.js";
 import type { Run } from "../run/load.js";
 import type { Plan } from "../run/plan.js";
+import { countsOf } from "./contamination.js";
 import { leavesOf, totalGroup } from "./group-totals.js";
 import type { SampleSummary } from "./samples.js";
 import type { TaskTotals } from "./task-totals.js";
@@ -14,6 +16,8 @@ import type { Assay, Results } from "./types.js";
 
 /** The release of lm-eval whose numbers and files we match. */
 const LM_EVAL_VERSION = "0.4.13";
+
+const NOT_CHECKED = { checked: 0, flagged: null, too_short: null } as const;
 
 export type TaskSummary = Omit<TaskTotals, "scores"> & SampleSummary;
 
@@ -35,6 +39,7 @@ export interface Ingredients {
   /** In the order of the run's tasks. */
   summaries: TaskSummary[];
   metricModels: MetricModel[];
+  contamination: ContaminationReport | undefined;
 }
 
 const sortedRecord = <T>(entries: (readonly [string, T])[]): Record<string, T> =>
@@ -95,7 +100,7 @@ function tables({
   };
 }
 
-function assay({ run, identity, plan, summaries, metricModels }: Ingredients): Assay {
+function assay({ run, identity, plan, summaries, metricModels, contamination }: Ingredients): Assay {
   function byTask<From, To>(list: From[], pick: (item: From) => To | null): Record<string, To> {
     const entries = list.map((item, index) => [run.tasks[index]!.name, pick(item)]);
     return Object.fromEntries(entries.filter(([, value]) => value !== null));
@@ -123,6 +128,10 @@ function assay({ run, identity, plan, summaries, metricModels }: Ingredients): A
     truncation: byTask(summaries, ({ truncation }) => truncation),
     unscored: byTask(summaries, ({ unscored }) => (Object.keys(unscored).length > 0 ? unscored : null)),
     failed_metrics: summaries.flatMap(({ failed }) => failed),
+    decontamination: byTask(run.tasks, ({ name, config }) =>
+      contamination ? countsOf(contamination.tasks[name]!) : config.should_decontaminate ? NOT_CHECKED : null,
+    ),
+    ...(contamination && { decontamination_corpus: contamination.corpus }),
     requests: plan.requests,
   };
 }

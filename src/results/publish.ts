@@ -1,4 +1,5 @@
 import { posix, resolve, sep } from "node:path";
+import type { ContaminationReport } from "../decontamination/types.js";
 import type { Basis } from "../job/job.js";
 import { dumps } from "../python/values.js";
 import type { Report } from "../run/events.js";
@@ -16,6 +17,12 @@ export interface StoredResults {
   basis: Basis;
   /** Its `--num_fewshot`, which the table's heading shows. */
   numFewshot: number | undefined;
+}
+
+/** A finished check for contamination. `date` is in seconds since the epoch. */
+export interface StoredReport {
+  contamination: ContaminationReport;
+  date: number;
 }
 
 export interface Output {
@@ -38,14 +45,28 @@ function timestamp(seconds: number): string {
   return local.toISOString().replaceAll(":", "-").replace("Z", "000");
 }
 
-/** Writes lm-eval's files, and returns where the results are. They go last, so whoever finds them finds the samples. */
+async function writeJson(store: Store, key: string, value: unknown, report: Report): Promise<string> {
+  await store.put(key, `${dumps(value, { indent: 2 })}\n`);
+  report({ type: "phase", name: `Results: ${store.locate(key)}` });
+  return store.locate(key);
+}
+
+/** Writes a run's files, and returns where the results are. They go last, so whoever finds them finds the samples. */
 export async function publish(
   { store, stem }: Output,
-  { results, samples }: StoredResults,
+  stored: StoredResults | StoredReport,
   objects: Objects,
   report: Report,
 ): Promise<string> {
   report({ type: "phase", name: "Publishing" });
+  if ("contamination" in stored)
+    return writeJson(
+      store,
+      `${stem ?? "decontamination"}_${timestamp(stored.date)}.json`,
+      stored.contamination,
+      report,
+    );
+  const { results, samples } = stored;
   const folder = stem === undefined ? `${results.model_name_sanitized.replace(/^\.+$/, "model")}/` : "";
   const time = timestamp(results.date);
   for (const { task, rows, floats } of samples) {
@@ -54,8 +75,5 @@ export async function publish(
     }
     await store.put(`${folder}samples_${task}_${time}.jsonl`, { [Symbol.asyncIterator]: lines });
   }
-  const key = `${folder}${stem ?? "results"}_${time}.json`;
-  await store.put(key, `${dumps(results, { indent: 2 })}\n`);
-  report({ type: "phase", name: `Results: ${store.locate(key)}` });
-  return store.locate(key);
+  return writeJson(store, `${folder}${stem ?? "results"}_${time}.json`, results, report);
 }

@@ -5,6 +5,7 @@ import type { Scores } from "../metrics/metric-list.js";
 import { dumps, str } from "../python/values.js";
 import { type Answer, byPipeline } from "../run/answers.js";
 import type { Task } from "../tasks/task.js";
+import type { Verdict } from "./contamination.js";
 import type { Assay, Sample } from "./types.js";
 
 /** A sample, and its target as a file shows it. */
@@ -19,7 +20,13 @@ const hashesOf = (answer: Answer): Pick<Sample, "doc_hash" | "prompt_hash" | "ta
   target_hash: sha256(answer.printedTarget),
 });
 
-function sampleOf({ config, pipelines }: Task, pipeline: number, answer: Answer, scores: Scores): SampleRow {
+function sampleOf(
+  { config, pipelines }: Task,
+  pipeline: number,
+  answer: Answer,
+  scores: Scores,
+  verdict?: Verdict,
+): SampleRow {
   const settings = config.output_type === "generate_until" ? [config.generation_kwargs] : [];
   const fields = {
     doc_id: answer.id,
@@ -33,6 +40,7 @@ function sampleOf({ config, pipelines }: Task, pipeline: number, answer: Answer,
     ...hashesOf(answer),
     truncated: answer.truncated,
     hit_token_limit: answer.limited,
+    ...verdict,
   };
   return { sample: { ...fields, ...scores }, printedTarget: answer.printedTarget };
 }
@@ -42,10 +50,11 @@ export async function* samplesOf(
   task: Task,
   answers: AsyncIterable<Answer>,
   scores: readonly Scores[],
+  verdictOf?: (id: number) => Verdict,
 ): AsyncIterable<SampleRow> {
   let index = 0;
   for await (const [pipeline, answer] of byPipeline(task, answers))
-    yield sampleOf(task, pipeline, answer, scores[index++]!);
+    yield sampleOf(task, pipeline, answer, scores[index++]!, verdictOf?.(answer.id));
 }
 
 export interface SampleSummary {
@@ -53,16 +62,21 @@ export interface SampleSummary {
   truncation: Assay["truncation"][string];
 }
 
-export async function summarizeSamples(task: Task, answers: AsyncIterable<Answer>): Promise<SampleSummary> {
+export async function summarizeSamples(
+  task: Task,
+  answers: AsyncIterable<Answer>,
+): Promise<SampleSummary & { ids: number[] }> {
+  const ids: number[] = [];
   const hash = createHash("sha256");
   const truncation = { truncated: 0, hit_token_limit: 0 };
   for await (const [pipeline, answer] of byPipeline(task, answers)) {
     hash.update(Object.values(hashesOf(answer)).join(""));
     if (pipeline > 0) continue;
+    ids.push(answer.id);
     truncation.truncated += Number(answer.truncated);
     truncation.hit_token_limit += Number(answer.limited);
   }
-  return { hash: hash.digest("hex"), truncation };
+  return { hash: hash.digest("hex"), truncation, ids };
 }
 
 function printLeaves(value: unknown): unknown {

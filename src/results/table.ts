@@ -71,6 +71,17 @@ export function caveats({ assay, results }: Results): string[] {
       );
     }
   }
+  const checks = Object.entries(assay.decontamination ?? {});
+  const unchecked = checks.filter(([, { flagged }]) => flagged === null).map(([task]) => task);
+  if (unchecked.length > 0)
+    lines.push(`${unchecked.join(", ")}: not checked for contamination; that takes --decontamination_corpus.`);
+  for (const [task, { checked, flagged, too_short }] of checks) {
+    if (flagged === null) continue;
+    const short = too_short > 0 ? `, and ${too_short} more are too short to check` : "";
+    lines.push(
+      `${task}: ${flagged} of ${checked} documents are in the corpus${short}; ${checked - flagged} are clean.`,
+    );
+  }
   return lines.map(printable);
 }
 

@@ -24,12 +24,27 @@ export interface TaskTotals {
 const SHORT_BOOTSTRAP = 100;
 const FAILED: Aggregate = { value: Number.NaN, stderr: "N/A" };
 
-/** Aggregates a task. `scored` is in the order of `scorersOf`. A metric that fails is NaN, and spares the others. */
+/** Ends the name of a metric that is taken over the clean documents. */
+export const CLEAN = "_decontaminate";
+
+function columnsOf(samples: Scores[]): Map<string, unknown[]> {
+  const columns = new Map<string, unknown[]>();
+  for (const own of samples) {
+    for (const [name, value] of Object.entries(own)) getOrSet(columns, name, () => []).push(value);
+  }
+  return columns;
+}
+
+/**
+ * Aggregates a task. `scored` is in the order of `scorersOf`. A metric that fails is NaN, and spares the others.
+ * With `isClean`, which is by document, each metric is also taken over the clean ones.
+ */
 export async function totalTask(
   task: Task,
   documents: number,
   scored: readonly Scored[],
   replicates: number,
+  isClean?: readonly boolean[],
 ): Promise<TaskTotals> {
   const failures = new Map<string, string>();
   const declared = new Map(task.metrics.map((metric) => [metric.name, metric]));
@@ -49,30 +64,42 @@ export async function totalTask(
 
   const totals: Totals = { name: task.name, alias: task.config.task_alias ?? task.name, sample_len: 0 };
   const unscored: Record<string, number> = {};
+  const counts: Record<string, number> = {};
   for (const [pipeline, { name: filter }] of task.pipelines.entries()) {
-    const columns = new Map<string, unknown[]>();
-    for (const own of scores.slice(pipeline * documents, (pipeline + 1) * documents)) {
-      for (const [name, value] of Object.entries(own)) getOrSet(columns, name, () => []).push(value);
-    }
-    for (const [name, values] of columns) {
+    const samples = scores.slice(pipeline * documents, (pipeline + 1) * documents);
+    const clean = isClean && columnsOf(samples.filter((_, at) => isClean[at]));
+    for (const [name, values] of columnsOf(samples)) {
       const aggregate = declared.get(name)?.aggregate ?? AGGREGATIONS.mean!;
       const draws = CORPUS_SCORES.includes(name) ? Math.min(replicates, SHORT_BOOTSTRAP) : replicates;
-      const { value, stderr } = failures.has(name)
-        ? FAILED
-        : await aggregate(values, draws).catch((error: unknown) => {
-            failures.set(name, withoutSecrets(messageOf(error)));
-            return FAILED;
-          });
-      totals[`${name},${filter}`] = value;
-      totals[`${name}_stderr,${filter}`] = stderr;
+      const over = async (some: unknown[]): Promise<Aggregate> =>
+        failures.has(name) || some.length === 0
+          ? FAILED
+          : aggregate(some, draws).catch((error: unknown) => {
+              failures.set(name, withoutSecrets(messageOf(error)));
+              return FAILED;
+            });
+      const record = (metric: string, { value, stderr }: Aggregate): void => {
+        totals[`${metric},${filter}`] = value;
+        totals[`${metric}_stderr,${filter}`] = stderr;
+      };
+      const whole = await over(values);
+      record(name, whole);
       totals.sample_len = Math.max(totals.sample_len!, values.length);
       const missing = documents - values.filter((each) => !Number.isNaN(each)).length;
       if (missing > 0 && !failures.has(name)) unscored[`${name},${filter}`] = missing;
+      if (!clean) continue;
+      const own = clean.get(name) ?? [];
+      record(name + CLEAN, own.length === values.length ? whole : await over(own));
+      counts[`${name}${CLEAN},${filter}`] = own.length;
     }
   }
+  if (isClean) totals.sample_count = counts;
+  const directions = [...declared].flatMap(([name, { higherIsBetter }]) =>
+    (isClean ? [name, name + CLEAN] : [name]).map((each) => [each, higherIsBetter]),
+  );
   return {
     totals,
-    higherIsBetter: Object.fromEntries([...declared].map(([name, { higherIsBetter }]) => [name, higherIsBetter])),
+    higherIsBetter: Object.fromEntries(directions),
     failed: [...failures].map(([metric, reason]) => ({ task: task.name, metric, reason })),
     unscored,
     scores,

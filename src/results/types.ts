@@ -1,5 +1,6 @@
 import type { Dataset } from "../datasets/fetch.js";
 import type { Doc } from "../datasets/table.js";
+import type { ContaminationCounts, CorpusFacts, Evidence } from "../decontamination/types.js";
 import type { GenerationSettings } from "../models/generation-settings.js";
 
 /** A task's or a group's line of results. Values stand under `metric,filter` and `metric_stderr,filter`. */
@@ -7,7 +8,7 @@ export interface Totals {
   name: string;
   alias: string;
   sample_len?: number;
-  /** For a group: how many samples are behind each value. */
+  /** How many samples are behind each value: of a group, and of a task that was checked for contamination. */
   sample_count?: Record<string, number>;
   [metric: `${string},${string}`]: number | "N/A";
 }
@@ -44,6 +45,9 @@ export interface Assay {
   /** By task and `metric,filter`: how many samples a value leaves out, since they have no score. */
   unscored: Record<string, Record<string, number>>;
   failed_metrics: FailedMetric[];
+  /** By task. Without a corpus it has the tasks that ask for a check, with none `checked` and no other count. */
+  decontamination?: Record<string, ContaminationCounts | { checked: 0; flagged: null; too_short: null }>;
+  decontamination_corpus?: CorpusFacts;
   requests: { total: number; computed: number; reused: number };
 }
 
@@ -63,6 +67,9 @@ export interface Sample {
   /** Whether the start of a prompt was dropped to fit the model's window. */
   truncated: boolean;
   hit_token_limit: boolean;
+  /** Only in a run with a corpus. Null if the document is too short to check. */
+  contaminated?: boolean | null;
+  contamination?: Evidence;
   [metric: string]: unknown;
 }
 

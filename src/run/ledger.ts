@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { InputError } from "../errors.js";
 import { hashJson } from "../hash.js";
 import type { Job } from "../job/job.js";
-import type { StoredResults } from "../results/publish.js";
+import type { StoredReport, StoredResults } from "../results/publish.js";
 import type { Key, Objects } from "../store/objects.js";
 import type { Chunk } from "./chunks.js";
 import type { Origin } from "./origin.js";
@@ -21,7 +21,7 @@ export interface RunRecord extends Origin {
 }
 
 export interface Outcome {
-  results: Key<StoredResults>;
+  results: Key<StoredResults | StoredReport>;
   /** Where the results file is, if a worker wrote one. */
   location: string | null;
   finishedAt: number;

@@ -21,8 +21,17 @@ export interface MetricArgs {
   "bert_score.layer"?: number;
 }
 
+export interface CorpusOptions {
+  /** Training data to look for the documents in: files, folders, patterns or `s3://bucket/prefix`. */
+  decontamination_corpus: string | string[];
+  /** Where its rows have their text. Several fields are read as one text. Default: the one that clearly is the text. */
+  decontamination_field?: string | string[];
+  /** How many words in a row flag a document. Default: 13. */
+  decontamination_ngram?: number;
+}
+
 /** The command's flags, by the same names. Text that a flag takes, such as `"a=1,b=2"`, works here too. */
-export interface RunOptions {
+export interface RunOptions extends Partial<CorpusOptions> {
   /** The back end. Only `hf`, the default. */
   model?: string;
   model_args: ModelArgs | string | string[];
@@ -78,9 +87,17 @@ export interface SiteOptions {
 
 export interface EvaluateOptions extends RunOptions, SiteOptions {}
 
+export const CHECK_OPTIONS = ["tasks", "include_path", "limit", "samples", "output_path", "fresh"] as const;
+
+export interface DecontaminateOptions
+  extends CorpusOptions,
+    SiteOptions,
+    Pick<RunOptions, (typeof CHECK_OPTIONS)[number]> {}
+
 /** These replace the earlier run's. */
 export interface RescoreOptions
   extends SiteOptions,
+    Partial<CorpusOptions>,
     Partial<Pick<RunOptions, "tasks" | "include_path" | "metric_args" | "output_path" | "log_samples">> {}
 
 export interface ResultsOptions extends SiteOptions {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { listOf } from "../collections.js";
+import type { CorpusSpec } from "../decontamination/corpus.js";
 import { blaming, InputError, suggest, validate } from "../errors.js";
 import { decodeText } from "../files.js";
 import type { MetricModelOptions, NeuralMetric } from "../metrics/neural/metric-model.js";
@@ -9,8 +10,9 @@ import { resolveGeneration } from "../models/generation-settings.js";
 import type { LanguageModelOptions } from "../models/language-model.js";
 import { textOrList } from "../schemas.js";
 import { isS3 } from "../store/open.js";
+import { CORPUS_OPTIONS, corpusOptions, readCorpusSpec } from "./corpus-spec.js";
 import { parseKeyValues } from "./key-values.js";
-import type { RunOptions } from "./options.js";
+import { CHECK_OPTIONS, type CorpusOptions, type RunOptions } from "./options.js";
 
 const name = z.string().min(1);
 const keyValues = z.union([textOrList, z.record(z.string(), z.unknown())]).default({});
@@ -38,6 +40,7 @@ const optionsSchema = z.strictObject({
   bootstrap_iters: z.int().nonnegative().default(100_000),
   fresh: z.boolean().default(false),
   chunk_size: z.int().positive().optional(),
+  ...corpusOptions.shape,
 });
 
 const modelArgsSchema = z.strictObject({
@@ -60,14 +63,19 @@ const metricArgsSchema = z.strictObject({
 });
 
 const samplesSchema = z.record(z.string(), z.array(z.int().nonnegative()).min(1));
-const RESCORING = ["tasks", "include_path", "metric_args", "output_path", "log_samples"];
+const RESCORING = ["tasks", "include_path", "metric_args", "output_path", "log_samples", ...CORPUS_OPTIONS];
+/** What stands for the model in a run that only checks for contamination. */
+const NO_MODEL = "decontamination";
 const MODELS = ["hf", "hf-auto", "huggingface"];
 
 type Options = z.output<typeof optionsSchema>;
 
 /** A checked request for a run. It holds no secret, and every path in it resolves against `cwd`. */
 export interface RunSpec
-  extends Omit<Options, "model_args" | "tasks" | "include_path" | "samples" | "seed" | "gen_kwargs" | "metric_args"> {
+  extends Omit<
+    Options,
+    "model_args" | "tasks" | "include_path" | "samples" | "seed" | "gen_kwargs" | "metric_args" | keyof CorpusOptions
+  > {
   cwd: string;
   model_args: z.output<typeof modelArgsSchema>;
   tasks: string[];
@@ -76,6 +84,9 @@ export interface RunSpec
   seeds: Record<"random" | "numpy" | "torch" | "fewshot", number | null>;
   gen_kwargs: Record<string, unknown>;
   metric_args: Record<NeuralMetric, MetricModelOptions>;
+  decontamination?: CorpusSpec | undefined;
+  /** Set if the run only checks for contamination, and has no model. */
+  isCheck?: true;
 }
 
 function readKeyValues(given: Options["model_args"], option: string): Record<string, unknown> {
@@ -144,7 +155,13 @@ function checkCombination(options: Options): void {
 export function parseSpec(given: RunOptions, cwd: string): RunSpec {
   const options = validate(optionsSchema, given, "Options");
   checkCombination(options);
-  const { seed: seeds, ...rest } = options;
+  const {
+    seed: seeds,
+    decontamination_corpus: _,
+    decontamination_field: _field,
+    decontamination_ngram: _n,
+    ...rest
+  } = options;
   const tasks = listOf(options.tasks).flatMap((text) =>
     /\.ya?ml$/.test(text) ? text.split(",") : text.split(/[,\s]+/),
   );
@@ -167,14 +184,30 @@ export function parseSpec(given: RunOptions, cwd: string): RunSpec {
         layer: metrics["bert_score.layer"],
       },
     },
+    decontamination: readCorpusSpec(options, cwd),
   };
+}
+
+export function parseCheck(given: Omit<RunOptions, "model_args">, cwd: string): RunSpec {
+  checkKeys(given, [...CHECK_OPTIONS, ...CORPUS_OPTIONS], "has no meaning without a model");
+  const spec = parseSpec({ ...given, model_args: { pretrained: NO_MODEL } }, cwd);
+  if (!spec.decontamination) throw new InputError("No corpus is named; pass --decontamination_corpus.");
+  return { ...spec, isCheck: true };
+}
+
+/** Returns the options that are set. */
+function checkKeys(options: object, allowed: string[], complaint: string): string[] {
+  const keys = Object.entries(options).flatMap(([key, value]) => (value === undefined ? [] : key));
+  const stray = keys.find((key) => !allowed.includes(key));
+  if (stray) throw new InputError(`"${stray}" ${complaint}; ${suggest(stray, allowed)}`);
+  return keys;
 }
 
 /** A spec with some options replaced. Their paths resolve against `cwd`. */
 export function respecify(spec: RunSpec, changes: Partial<RunOptions>, cwd: string): RunSpec {
-  const keys = Object.keys(changes).filter((key) => changes[key as keyof RunOptions] !== undefined);
-  const stray = keys.find((key) => !RESCORING.includes(key));
-  if (stray) throw new InputError(`"${stray}" cannot change when rescoring; ${suggest(stray, RESCORING)}`);
+  const keys = checkKeys(changes, RESCORING, "cannot change when rescoring").map((key) =>
+    CORPUS_OPTIONS.includes(key) ? "decontamination" : key,
+  );
   const given = parseSpec({ ...changes, model_args: spec.model_args, tasks: changes.tasks ?? spec.tasks }, cwd);
   if (given.output_path && !isS3(given.output_path)) given.output_path = resolve(cwd, given.output_path);
   given.tasks = given.tasks.map((task) => (/\.ya?ml$/.test(task) ? resolve(cwd, task) : task));

@@ -17,7 +17,7 @@ export interface RunStatus {
   finished_at: string | null;
   started_by: string;
   git_commit: string | null;
-  /** These four tell of a running run. `progress` counts requests, during inference. */
+  /** These four tell of a running run. `progress` counts requests during inference, and bytes during a scan. */
   phase: string | null;
   progress: { done: number; total: number } | null;
   workers: string[];

@@ -30,7 +30,7 @@ export interface Usage {
 }
 
 /** Records go first, so that a clean that is cut off leaves no run without its parts. */
-const PARTS = ["runs", "outcomes", "progress", "objects", "files", "responses", "scores", "fingerprints"];
+const PARTS = ["runs", "outcomes", "progress", "objects", "files", "responses", "scores", "findings", "fingerprints"];
 const UNIT_MS = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const AT_ONCE = 16;
 
@@ -48,15 +48,15 @@ async function needsOf({ objects }: Site, ledger: Ledger, isLive: boolean): Prom
   const [record, outcome, plan] = await Promise.all([ledger.record.read(), ledger.outcome.read(), ledger.plan.read()]);
   const job = record && (await objects.getIfWhole(record.job));
   const stored = outcome && (await objects.getIfWhole(outcome.results));
-  const samples = stored?.samples.map(({ rows }) => rows) ?? [];
+  const samples = stored && "samples" in stored ? stored.samples.map(({ rows }) => rows) : [];
   return [
-    ...[ledger.record.key, ledger.outcome.key, ledger.progress, record?.job, outcome?.results],
+    ...[ledger.record.key, ledger.outcome.key, ledger.progress, record?.job, job?.corpus, outcome?.results],
     ...(job ? [...filesOf(job).keys()].map(fileKey) : []),
     ...samples,
     ...(await Promise.all(samples.map((rows) => objects.getIfWhole(rows)))).flat(),
     ...(plan?.responses ?? []),
     // Until it has planned, it may count on any response.
-    ...(isLive ? ["scores", ...(plan ? [] : ["responses"])] : []),
+    ...(isLive ? ["scores", "findings", ...(plan ? [] : ["responses"])] : []),
   ].filter((key) => key !== undefined);
 }
 

@@ -1,4 +1,4 @@
-import { QUEUES, sharedQueue } from "../../workflows/protocol.js";
+import { sharedQueue } from "../../workflows/protocol.js";
 import type { RunRecord } from "../run/ledger.js";
 import { lackOf, unserved } from "./presence.js";
 import type { Site } from "./site.js";
@@ -9,7 +9,7 @@ export async function submitToCluster(site: Site, proposal: Proposal): Promise<R
   const service = await site.service();
   const started = await startRun(site, service, proposal, sharedQueue("planning"));
   announce(site, service, started);
-  const lacking = await unserved(service, QUEUES);
+  const lacking = await unserved(service, proposal.queues);
   if (lacking.length > 0) site.note(`${lackOf(lacking)}.`);
   return started.record;
 }

@@ -1,13 +1,14 @@
 import { setTimeout } from "node:timers/promises";
+import { QUEUES, type Queue } from "../../workflows/protocol.js";
 import { InputError } from "../errors.js";
 import { isFolder } from "../files.js";
-import type { Basis } from "../job/job.js";
-import { openOutput } from "../results/publish.js";
+import type { Basis, Job } from "../job/job.js";
+import { openOutput, type StoredReport } from "../results/publish.js";
 import { findRun, type RunRecord } from "../run/ledger.js";
 import type { ChosenRun } from "../run/load.js";
-import type { EvaluateOptions, RescoreOptions, RunOptions, SiteOptions } from "../run/options.js";
+import type { DecontaminateOptions, EvaluateOptions, RescoreOptions, RunOptions, SiteOptions } from "../run/options.js";
 import { originIn } from "../run/origin.js";
-import { parseSpec, type RunSpec, respecify } from "../run/spec.js";
+import { parseCheck, parseSpec, type RunSpec, respecify } from "../run/spec.js";
 import type { RunStatus } from "../run/status.js";
 import { isS3 } from "../store/open.js";
 import { type Evaluation, finishedRun, seeingThrough } from "./finished.js";
@@ -26,17 +27,27 @@ export function runOptions<T extends SiteOptions>(options: T): Omit<T, keyof Sit
   return own;
 }
 
-async function load(site: Site, spec: RunSpec): Promise<ChosenRun> {
+type Loaded = ChosenRun & Pick<Job, "corpus">;
+
+async function load(site: Site, spec: RunSpec): Promise<Loaded> {
   const [{ loadRun }] = await Promise.all([import("../run/load.js"), site.objects.store.checkWritable()]);
-  return loadRun(spec, site.report);
+  const run = await loadRun(spec, site.report);
+  if (!spec.decontamination) return run;
+  const { listCorpus } = await import("../decontamination/corpus.js");
+  return { ...run, corpus: await site.objects.put(await listCorpus(spec.decontamination, site)) };
+}
+
+function queuesFor({ isCheck, decontamination }: RunSpec): Queue[] {
+  if (isCheck) return ["planning", "scanning"];
+  return QUEUES.filter((queue) => queue !== "scanning" || decontamination);
 }
 
 /** Puts all that a worker needs of a run in the store. */
-async function propose(site: Site, run: ChosenRun, startedAt: number, basis?: Basis): Promise<Proposal> {
-  const { spec, groups, tasks } = run;
+async function propose(site: Site, run: Loaded, startedAt: number, basis?: Basis): Promise<Proposal> {
+  const { spec, groups, tasks, corpus } = run;
   const { packJob, shipFiles } = await import("../job/pack.js");
   const [job, origin] = await Promise.all([
-    packJob(run, await sourcesAt(site, spec.cwd), { isShipped: site.isCluster, basis }),
+    packJob(run, await sourcesAt(site, spec.cwd), { isShipped: site.isCluster, basis, corpus }),
     originIn(spec.cwd),
   ]);
   if (job.isShipped) await shipFiles(job, site.objects.store);
@@ -45,6 +56,8 @@ async function propose(site: Site, run: ChosenRun, startedAt: number, basis?: Ba
   return {
     record: { ...origin, ...what, workflowId: workflowIdOf(spec, key), job: key, startedAt },
     names: [...groups.toReversed(), ...tasks].map(({ name }) => name),
+    workflow: spec.isCheck ? "decontamination" : "evaluation",
+    queues: queuesFor(spec),
   };
 }
 
@@ -68,9 +81,9 @@ async function runHere(site: Site, spec: RunSpec, basis?: Basis): Promise<RunRec
   const models = new ModelHost();
   let isOver = false;
   async function prepare(): Promise<typeof import("./embedded.js")> {
-    const preloading = (basis ? Promise.resolve(undefined) : modelToPreload(run, site.objects.store, site.local)).then(
-      (model) => model && !isOver && models.preload(model),
-    );
+    const preloading = (
+      basis || spec.isCheck ? Promise.resolve(undefined) : modelToPreload(run, site.objects.store, site.local)
+    ).then((model) => model && !isOver && models.preload(model));
     // Importing Temporal holds the thread, so it goes second, unless weights have to be hashed first.
     await Promise.race([preloading, setTimeout(PRELOAD_HEAD_START_MS)]);
     return import("./embedded.js");
@@ -100,6 +113,13 @@ export function runEvaluation<T>(options: EvaluateOptions, use: (evaluation: Eva
   );
 }
 
+export function runCheck(options: DecontaminateOptions): Promise<StoredReport> {
+  return seeingThrough(
+    options,
+    async (site) => (await seeThrough(site, parseCheck(runOptions(options), process.cwd()))).stored as StoredReport,
+  );
+}
+
 export function submitEvaluation(options: EvaluateOptions): Promise<RunStatus> {
   return seeingThrough(options, async (site) => {
     const spec = parseSpec(runOptions(options), process.cwd());
@@ -121,14 +141,14 @@ export function rescoreRun<T>(
 ): Promise<T> {
   return seeingThrough(options, async (site) => {
     const record = await findRun(site.objects, run);
-    const [{ stored }, { spec }] = await Promise.all([finishedRun(site, record), site.objects.get(record.job)]);
+    const [finished, { spec }] = await Promise.all([finishedRun(site, record), site.objects.get(record.job)]);
     const changes: Partial<RunOptions> = runOptions(options);
     const here = process.cwd();
     return use(
       await seeThrough(
         site,
         respecify({ ...spec, cwd: isFolder(spec.cwd) ? spec.cwd : here }, changes, here),
-        stored.basis,
+        finished.scored().basis,
       ),
     );
   });

@@ -11,12 +11,15 @@ import type { Site } from "./site.js";
 /** A short run is asked after often, and a long one less so. */
 const POLL_MS = { first: 100, most: 1000 };
 const SLOWING = 1.1;
+const INFERENCE = { label: "inference", unit: "requests" } as const;
+const SCANNING = { label: "decontamination", unit: "bytes" } as const;
 
 /** Reports on a run that other processes work on, until it is no longer running. */
 export async function follow(site: Site, service: Service, record: RunRecord): Promise<Inspection> {
   const goesOn = `Run ${record.runId} stays on the cluster: see "lm-assay wait ${record.runId}" or "lm-assay cancel ${record.runId}".`;
   let servedAt = Date.now();
   let plan: string | undefined;
+  let phase: string | null = null;
   let shown = 0;
   try {
     for (let wait = POLL_MS.first; ; wait = Math.min(POLL_MS.most, wait * SLOWING)) {
@@ -28,11 +31,12 @@ export async function follow(site: Site, service: Service, record: RunRecord): P
         if (whole) planEvents(whole).forEach(site.report);
       }
       if (now.state !== "running") return now;
+      if (now.phase !== phase) [phase, shown] = [now.phase, 0];
       if (now.phase && now.phase !== "Inference") site.report({ type: "phase", name: now.phase });
       // A lost worker's count drops out until another has taken up its chunks.
       if (now.progress && now.progress.done > shown) {
         shown = now.progress.done;
-        site.report({ type: "progress", label: "inference", ...now.progress, unit: "requests" });
+        site.report({ type: "progress", ...now.progress, ...(phase === "Inference" ? INFERENCE : SCANNING) });
       }
 
       for (const execution of now.executions) await releaseAbandoned(service, execution);

@@ -1,4 +1,4 @@
-import { PHASES } from "../../workflows/protocol.js";
+import { CHILDREN, type Child, PHASES } from "../../workflows/protocol.js";
 import { sum } from "../collections.js";
 import { Ledger, type RunRecord } from "../run/ledger.js";
 import type { RunStatus } from "../run/status.js";
@@ -11,7 +11,7 @@ import type { Site } from "./site.js";
 export const CANCELLED = "The run was cancelled";
 
 export interface Inspection extends Pick<RunStatus, "state" | "phase" | "progress" | "workers" | "unserved" | "url"> {
-  /** The run's own, then that of its inference while it lasts. */
+  /** The run's own, then those of its children that are running. */
   executions: Execution[];
   /** Why it ended, if it did not finish. */
   error?: Error;
@@ -43,12 +43,18 @@ export async function inspect(site: Site, service: Service, record: RunRecord): 
   }
   const known = { ...idle, url: service.pageOf(record.workflowId, execution.id), executions: [execution] };
   if (execution.status !== "RUNNING") return { ...known, ...(await ending(site, service, execution)) };
-  const { phase = null, inference, isShared } = execution.memo;
+  const { phase = null, isShared } = execution.memo;
   if (!isShared && (await service.server?.isFree("probe", record.workflowId)))
     return { ...known, state: "interrupted", error: new Error("The run's command was killed") };
 
-  const child = phase === "Inference" ? await describe(service, inference!) : undefined;
-  const executions = child ? [execution, child] : [execution];
+  const executions = [execution];
+  let child: Execution | undefined;
+  for (const [kind, awaited] of Object.entries(CHILDREN)) {
+    const id = execution.memo[kind as Child];
+    const found = id ? await describe(service, id) : undefined;
+    if (found?.status === "RUNNING") executions.push(found);
+    if (phase === awaited.phase) child = found;
+  }
   const { done = 0, total } = child?.memo ?? {};
   return {
     ...known,

@@ -1,6 +1,8 @@
 import QuickLRU from "quick-lru";
 import { memoize } from "../collections.js";
 import { type Dataset, fetchDataset } from "../datasets/fetch.js";
+import type { Phrases } from "../decontamination/phrases.js";
+import type { ScanPlan } from "../decontamination/plan.js";
 import { InputError, naming } from "../errors.js";
 import type { Job } from "../job/job.js";
 import { unpackDataset, unpackHooks } from "../job/unpack.js";
@@ -38,6 +40,8 @@ export interface RunContext {
   /** This machine's copy of a model that another may have fetched. */
   localModel<M extends Served>(model: M): Promise<M>;
   plan(key: Key<Plan>): Promise<Plan>;
+  /** A scan's plan, with the index of its queries. */
+  scan(key: Key<ScanPlan>): Promise<{ plan: ScanPlan; phrases: Phrases }>;
   /** Where a worker writes the results. A cluster's cannot reach the submitter's folders. */
   output(): Promise<Output | undefined>;
 }
@@ -88,6 +92,13 @@ export async function runContext(site: Site, models: ModelHost, record: RunRecor
       throw new Error(`The workers' copies of ${wanted.name}, or their ONNX Runtimes, differ; make them equal`);
     },
     plan: memoize((key: Key<Plan>) => objects.get(key), new QuickLRU({ maxSize: 1 })),
+    scan: memoize(
+      async (key: Key<ScanPlan>) => {
+        const [plan, { indexPhrases }] = await Promise.all([objects.get(key), import("../decontamination/phrases.js")]);
+        return { plan, phrases: indexPhrases(await objects.allRows(plan.queries), spec.decontamination!.ngram) };
+      },
+      new QuickLRU({ maxSize: 1 }),
+    ),
     output: async () =>
       spec.output_path && (!isShipped || isS3(spec.output_path))
         ? openOutput(spec.output_path, spec.cwd, site)

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import QuickLRU from "quick-lru";
 import { createActivities } from "../../activities/index.js";
 import { QUEUES, type Queue, sharedQueue } from "../../workflows/protocol.js";
@@ -16,14 +17,14 @@ import { type Site, withSite } from "./site.js";
 import { createWorker } from "./worker.js";
 
 export interface WorkerOptions extends Omit<SiteOptions, "worker_wait"> {
-  /** Default: all three. */
+  /** Default: all. */
   queues?: string[];
   /** How long its activities may go on once `signal` is aborted. Default: 20. */
   drain_seconds?: number;
 }
 
-/** How many activities a worker takes from each queue. Inference takes the next chunk while it answers one. */
-const SLOTS: Record<Queue, number> = { planning: 8, inference: 2, scoring: 4 };
+/** How many activities a worker takes from each queue. Inference and scanning take the next while they work. */
+const SLOTS: Record<Queue, number> = { planning: 8, inference: 2, scoring: 4, scanning: availableParallelism() + 1 };
 const DRAIN_SECONDS = 20;
 const RUNS_KEPT = 8;
 

@@ -1,7 +1,7 @@
 import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import { msToTs, type SearchAttributePair } from "@temporalio/common";
 import type { evaluation } from "../../workflows/evaluation.js";
-import { plain } from "../../workflows/protocol.js";
+import { plain, type Queue } from "../../workflows/protocol.js";
 import { pause } from "../abort.js";
 import { Ledger, type RunRecord } from "../run/ledger.js";
 import { describe, type Execution } from "./execution.js";
@@ -21,6 +21,9 @@ export interface Proposal {
   record: Omit<RunRecord, "runId">;
   /** Its groups and tasks. */
   names: string[];
+  workflow: "evaluation" | "decontamination";
+  /** Those that it needs. */
+  queues: Queue[];
 }
 
 export interface Started {
@@ -89,10 +92,10 @@ export async function startRun(site: Site, service: Service, proposal: Proposal,
   const run = { runId: record.runId, isShared: !server };
   const start = async (typedSearchAttributes: SearchAttributePair[]): Promise<string | undefined> => {
     try {
-      const handle = await client.workflow.start<typeof evaluation>("evaluation", {
+      const handle = await client.workflow.start<typeof evaluation>(proposal.workflow, {
         workflowId,
         taskQueue,
-        args: [{ run, resumed, startedAt }],
+        args: [{ run, resumed, startedAt, hasCorpus: proposal.queues.includes("scanning") }],
         workflowIdConflictPolicy: server ? "TERMINATE_EXISTING" : "FAIL",
         memo: run,
         typedSearchAttributes,

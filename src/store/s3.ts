@@ -8,14 +8,13 @@ import {
   type GetObjectCommandOutput,
   NoSuchKey,
   paginateListObjectsV2,
-  S3Client,
+  type S3Client,
 } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
 import { InputError, messageOf } from "../errors.js";
 import { isRefusal } from "./refusal.js";
+import { s3Client, splitUrl } from "./s3-client.js";
 import type { Content, Entry, Store } from "./store.js";
-
-const STALL_MS = 15_000;
 
 /** A prefix in a bucket, reached with the standard AWS settings. */
 export class S3Store implements Store {
@@ -24,20 +23,13 @@ export class S3Store implements Store {
   private readonly prefix: string;
 
   constructor(private readonly url: string) {
-    const [bucket, ...folders] = url.slice("s3://".length).split("/");
-    if (!bucket) throw new InputError(`${url} names no bucket; write s3://bucket/prefix.`);
+    const { bucket, key } = splitUrl(url);
     this.bucket = bucket;
-    this.prefix = folders.map((folder) => folder && `${folder}/`).join("");
-    const { env } = process;
-    env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
-    this.client = new S3Client({
-      // Any region will do to start with: S3 redirects to the bucket's own.
-      region: env.AWS_REGION || env.AWS_DEFAULT_REGION || (env.AWS_PROFILE ? undefined : "us-east-1"),
-      followRegionRedirects: true,
-      // Servers other than Amazon's seldom have a DNS name for each bucket.
-      forcePathStyle: Boolean(env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL),
-      requestHandler: { connectionTimeout: STALL_MS, socketTimeout: STALL_MS },
-    });
+    this.prefix = key
+      .split("/")
+      .map((folder) => folder && `${folder}/`)
+      .join("");
+    this.client = s3Client();
   }
 
   locate(key: string): string {

@@ -1,10 +1,12 @@
+import { listOf } from "../collections.js";
 import type { Doc } from "../datasets/table.js";
 import { blaming, InputError, likelyMeant } from "../errors.js";
 import { literalOrText } from "../python/literal.js";
+import { str } from "../python/values.js";
 import type { FieldSpec, TaskConfig } from "./config.js";
 import { Hook } from "./hooks.js";
 import { typeName } from "./template/operators.js";
-import { compileTemplate } from "./template/render.js";
+import { compileTemplate, type OnPrint } from "./template/render.js";
 
 /** A document twice: as hooks get it, and with its floats marked, as templates do. */
 export interface Subject {
@@ -16,17 +18,24 @@ export interface Subject {
 
 type Field<T = unknown> = (subject: Subject) => T;
 
+/** A stretch of a field's text. */
+export interface Part {
+  text: string;
+  /** Whether it stands in the task's template, as opposed to coming from the document. */
+  isLiteral: boolean;
+}
+
 type FieldKey = "doc_to_text" | "doc_to_target" | "doc_to_choice" | "gen_prefix" | "description";
 
 /** A word with no template in it, where a document's own text is wanted, was most likely meant to name a column. */
-function doubtWord(key: FieldKey, word: string, { doc, note }: Subject): void {
+function doubtWord(key: string, word: string, { doc, note }: Subject): void {
   const column = likelyMeant(word, Object.keys(doc));
   if (column)
     throw new InputError(`there is no column "${word}"; write "${column}", or "{{'${word}'}}" for that text.`);
   note(`${key} names no column, so it is the text "${word}" for every document.`);
 }
 
-function compile(key: FieldKey, spec: FieldSpec, parse: (rendered: string) => unknown): Field {
+function compile(key: string, spec: FieldSpec, parse: (rendered: string) => unknown, onPrint?: OnPrint): Field {
   if (spec instanceof Hook) return ({ doc }) => spec.call(doc);
   if (typeof spec !== "string") return () => spec;
   const template = compileTemplate(spec);
@@ -34,7 +43,26 @@ function compile(key: FieldKey, spec: FieldSpec, parse: (rendered: string) => un
   return (subject) => {
     if (Object.hasOwn(subject.typed, spec)) return subject.typed[spec];
     if (isWord) doubtWord(key, spec, subject);
-    return parse(template(subject.typed, () => subject.note(`${key} prints an empty field as "None", as in lm-eval.`)));
+    return parse(
+      template(subject.typed, (value, isLiteral) => {
+        if (value === null) subject.note(`${key} prints an empty field as "None", as in lm-eval.`);
+        onPrint?.(value, isLiteral);
+      }),
+    );
+  };
+}
+
+/** Reads a field as text, in the parts that its template prints. The items of a list stand apart. */
+export function compileParts(key: string, spec: FieldSpec): Field<Part[]> {
+  let parts: Part[] = [];
+  const read = compile(key, spec, String, (value, isLiteral) => parts.push({ text: str(value), isLiteral }));
+  return (subject) => {
+    parts = [];
+    const value = read(subject);
+    if (!isTarget(value) && value !== null) throw new InputError(`it gives ${typeName(value)} where text is needed.`);
+    const text = listOf(value).map(str).join(" ");
+    // What a template prints inside a `set` block is not in its text at that place.
+    return parts.map((part) => part.text).join("") === text ? parts : [{ text, isLiteral: false }];
   };
 }
 

@@ -1,9 +1,17 @@
-import { range } from "../collections.js";
 import { type Doc, type Table, tableOf, withFloats } from "../datasets/table.js";
 import { blaming, InputError } from "../errors.js";
 import { sha256 } from "../hash.js";
 import { isSpace } from "../python/text.js";
-import { dumps, isDict, plain, str } from "../python/values.js";
+import { dumps, plain, str } from "../python/values.js";
+import {
+  checked,
+  chooseIds,
+  type DocChoice,
+  docsFrom,
+  evaluatedSplit,
+  processed,
+  type ReadSplit,
+} from "./documents.js";
 import type { Subject } from "./fields.js";
 import { Hook } from "./hooks.js";
 import { choiceAt, type PromptStyle, questionTurns, renderPrompt, shotTurns, systemTurns } from "./prompt.js";
@@ -28,12 +36,9 @@ export interface Question {
   texts: string[][];
 }
 
-export interface QuestionOptions extends PromptStyle {
-  /** A count, or below 1 a share. */
-  limit?: number | undefined;
-  ids?: readonly number[] | undefined;
+export interface QuestionOptions extends PromptStyle, DocChoice {
   fewshotSeed: number;
-  readSplit(split: string): Promise<Table>;
+  readSplit: ReadSplit;
   note(text: string): void;
 }
 
@@ -47,16 +52,7 @@ export interface Questions {
   questions: Iterable<Question>;
 }
 
-function docsFrom(value: unknown, source: string): Doc[] {
-  if (Array.isArray(value) && value.every(isDict)) return value;
-  throw new InputError(`${source} does not give a list of documents; return an array of objects.`);
-}
-
-async function processed(table: Table, hook: Hook | undefined): Promise<Table> {
-  return hook ? tableOf(docsFrom(await hook.call(table.docs), "process_docs"), table.floats) : table;
-}
-
-async function shotPool({ config, shotSplit }: Task, readSplit: QuestionOptions["readSplit"]): Promise<Table> {
+async function shotPool({ config, shotSplit }: Task, readSplit: ReadSplit): Promise<Table> {
   if (!usesShots(config)) return tableOf([]);
   const { samples, process_docs = config.process_docs, fewshot_indices } = config.fewshot_config;
   const { docs, floats } = shotSplit
@@ -68,27 +64,9 @@ async function shotPool({ config, shotSplit }: Task, readSplit: QuestionOptions[
   };
 }
 
-function checked(ids: readonly number[], docs: readonly Doc[], source: string): readonly number[] {
-  const beyond = ids.find((id) => id >= docs.length);
-  if (beyond === undefined) return ids;
-  throw new InputError(`${source} asks for document ${beyond}; use indices from 0 to ${docs.length - 1}.`);
-}
-
-function chooseIds(docs: readonly Doc[], { ids, limit = docs.length }: QuestionOptions): readonly number[] {
-  if (ids)
-    return checked(
-      [...new Set(ids)].sort((a, b) => a - b),
-      docs,
-      "--samples",
-    );
-  return range(Math.min(docs.length, limit < 1 ? Math.ceil(docs.length * limit) : Math.floor(limit)));
-}
-
 export async function buildQuestions(task: Task, options: QuestionOptions): Promise<Questions> {
   const { config, fields, shotFields } = task;
-  const { docs, floats } = await processed(await options.readSplit(task.split), config.process_docs);
-  if (docs.length === 0)
-    throw new InputError(`the split "${task.split}" has no documents; check the data and process_docs.`);
+  const { docs, floats } = await evaluatedSplit(task, options.readSplit);
   const ids = chooseIds(docs, options);
   const subjectOf = (doc: Doc, known: string[]): Subject => ({
     doc,

@@ -4,10 +4,13 @@ import { type Builtin, FILTERS, FUNCTIONS, methodsOf, TESTS } from "./builtins.j
 import { defined, isTrue, item, items, OPERATORS, slice, typeName, Undefined } from "./operators.js";
 import { type Expression, parseTemplate, type Statement } from "./syntax.js";
 
-/** Holds the variables, and under `ON_NONE` whom to tell when a null is printed. */
-type Scope = Map<string | typeof ON_NONE, unknown>;
+/** Holds the variables, and under `ON_PRINT` whom to tell of all that is printed. */
+type Scope = Map<string | typeof ON_PRINT, unknown>;
 
-const ON_NONE = Symbol("onNone");
+/** `isLiteral` says that the value is text of the template itself. */
+export type OnPrint = (value: unknown, isLiteral: boolean) => void;
+
+const ON_PRINT = Symbol("onPrint");
 
 const CONSTANTS: Record<string, unknown> = {
   true: true,
@@ -23,10 +26,10 @@ const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">="]);
  * Compiles a task's Jinja template. The library's own interpreter follows JavaScript and lets a missing field pass as
  * empty text, so its tree is run here with Python's values, and whatever is missing or unknown is an error.
  */
-export function compileTemplate(source: string): (variables: Record<string, unknown>, onNone?: () => void) => string {
+export function compileTemplate(source: string): (variables: Record<string, unknown>, onPrint?: OnPrint) => string {
   const body = parseTemplate(source);
-  return (variables, onNone) =>
-    render(body, new Map([...Object.entries(variables), [ON_NONE, onNone]] as [string, unknown][]));
+  return (variables, onPrint) =>
+    render(body, new Map([...Object.entries(variables), [ON_PRINT, onPrint]] as [string, unknown][]));
 }
 
 function render(body: Statement[], scope: Scope): string {
@@ -46,7 +49,7 @@ function run(node: Statement, scope: Scope): string {
       return loop(node, scope);
     default: {
       const printed = value(node, scope);
-      if (printed === null) (scope.get(ON_NONE) as (() => void) | undefined)?.();
+      (scope.get(ON_PRINT) as OnPrint | undefined)?.(printed, node.type === "StringLiteral");
       return str(printed);
     }
   }
@@ -97,7 +100,7 @@ function evaluate(node: Expression, scope: Scope): unknown {
       return new Undefined(
         `the document has no field "${node.value}"; ${suggest(
           node.value,
-          [...scope.keys()].filter((key) => key !== ON_NONE),
+          [...scope.keys()].filter((key) => key !== ON_PRINT),
         )}`,
       );
     case "MemberExpression":

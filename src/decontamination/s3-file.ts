@@ -1,0 +1,58 @@
+import type { Readable } from "node:stream";
+import { GetObjectCommand, paginateListObjectsV2 } from "@aws-sdk/client-s3";
+import picomatch from "picomatch";
+import { InputError, messageOf } from "../errors.js";
+import { patiently } from "../patience.js";
+import type { Watch } from "../store/patient.js";
+import { isRefusal } from "../store/refusal.js";
+import { s3Client, splitUrl } from "../store/s3-client.js";
+import { changed, type Listed } from "./local-file.js";
+
+const client = s3Client();
+
+function inUsersWords(error: unknown, url: string): unknown {
+  if ((error as Error).name === "PreconditionFailed") return changed(url);
+  if (!isRefusal(error)) return error;
+  const reason = messageOf(error).replace(/\.$/, "");
+  return new InputError(`The corpus ${url} cannot be read (${reason}); check the bucket and the AWS credentials.`);
+}
+
+/** What `url` names: an object, else a folder, else all that matches it as a pattern or starts with it. */
+export async function listS3(url: string, most: number, { note, signal }: Watch): Promise<Listed[]> {
+  const { bucket, key } = splitUrl(url);
+  const Prefix = /^[^*?[{]*/.exec(key)![0];
+  const matches = Prefix === key ? () => true : picomatch([key, `${key}/**`]);
+  async function list(): Promise<Listed[]> {
+    const found: Listed[] = [];
+    for await (const { Contents = [] } of paginateListObjectsV2({ client }, { Bucket: bucket, Prefix })) {
+      for (const { Key, Size, ETag } of Contents)
+        if (matches(Key!) && !/\/\./.test(Key!.slice(Prefix.length - 1)))
+          found.push({ path: `s3://${bucket}/${Key}`, size: Size!, stamp: ETag! });
+      if (found.length > most)
+        throw new InputError(`The corpus ${url} has over ${most} files; join them into larger ones.`);
+    }
+    return found;
+  }
+  const onTrouble = (): void => note(`${url} fails; trying again.`);
+  const isFinal = (error: Error): boolean => error instanceof InputError || isRefusal(error);
+  const all = await patiently(list, isFinal, { signal, onTrouble }).catch((error: unknown) => {
+    throw inUsersWords(error, url);
+  });
+  const narrower = [all.filter(({ path }) => path === url), all.filter(({ path }) => path.startsWith(`${url}/`))];
+  return narrower.find(({ length }) => length > 0) ?? all;
+}
+
+/** The bytes from `start` up to `end`, of the object as it was listed. */
+export async function* readS3({ path, stamp }: Listed, start: number, end: number): AsyncIterable<Buffer> {
+  const { bucket, key } = splitUrl(path);
+  const request = new GetObjectCommand({
+    Bucket: bucket,
+    Key: key,
+    Range: `bytes=${start}-${end - 1}`,
+    IfMatch: stamp,
+  });
+  const { Body } = await client.send(request).catch((error: unknown) => {
+    throw inUsersWords(error, path);
+  });
+  yield* Body as Readable;
+}
