@@ -13,8 +13,23 @@ const ZSTD_PUSH_BYTES = 1 << 12;
 export const damaged = ({ path }: CorpusFile, error: unknown): InputError =>
   new InputError(`The corpus file ${path} is cut off or damaged (${messageOf(error)}); fetch or export it again.`);
 
-export async function* readRange(file: CorpusFile, start: number, end: number): AsyncIterable<Buffer> {
+/** A chunk is valid only until the next is asked for. */
+async function* readRange(file: CorpusFile, start: number, end: number): AsyncIterable<Buffer> {
   yield* (isS3(file.path) ? (await import("./s3-file.js")).readS3 : readLocal)(file, start, end);
+}
+
+async function* copies(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  for await (const chunk of chunks) yield Buffer.from(chunk);
+}
+
+export async function readWhole(file: CorpusFile, start: number, end: number): Promise<ArrayBuffer> {
+  const whole = new Uint8Array(end - start);
+  let at = 0;
+  for await (const chunk of readRange(file, start, end)) {
+    whole.set(chunk, at);
+    at += chunk.length;
+  }
+  return whole.buffer;
 }
 
 async function* gunzipped(file: CorpusFile, packed: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
@@ -42,8 +57,8 @@ async function* unzstded(file: CorpusFile, packed: AsyncIterable<Buffer>): Async
   yield* push(new Uint8Array(), true);
 }
 
-/** A file's content from `start` on. Only one that is not compressed can start past 0. */
+/** A file's content from `start` on, in chunks that do not last. Only one that is not compressed can start past 0. */
 export function contentOf(file: CorpusFile, start: number): AsyncIterable<Buffer> {
   const bytes = readRange(file, start, file.size);
-  return file.compression ? { gzip: gunzipped, zstd: unzstded }[file.compression](file, bytes) : bytes;
+  return file.compression ? { gzip: gunzipped, zstd: unzstded }[file.compression](file, copies(bytes)) : bytes;
 }

@@ -63,7 +63,7 @@ export async function readLines({ file, start, end }: Piece, reader: LineReader)
     chunkStart += chunk.length;
     if (isSkipping && chunkStart >= last) return 0;
     if (isSkipping || from === chunk.length) continue;
-    held.push(chunk.subarray(from));
+    held.push(Buffer.from(chunk.subarray(from)));
     if (chunkStart - lineStart > LONGEST_LINE_MB << 20) refuse(`it is longer than ${LONGEST_LINE_MB} MB; split it.`);
   }
   if (held.length > 0) takeHeld();

@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { type BigIntStats, closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { codeOf, InputError, messageOf } from "../errors.js";
 
@@ -10,31 +10,45 @@ export interface Listed {
   stamp: string;
 }
 
-const READ_BYTES = 1 << 18;
+const READ_BYTES = 1 << 17;
 
 export const changed = (path: string): InputError =>
   new InputError(`The corpus file ${path} has changed since the run began; repeat the run once it is complete.`);
 
+/** Programs can set the time of the last write, but not that of the last change. */
+const stampOf = ({ size, mtimeNs, ctimeNs }: BigIntStats): string => `${size}/${mtimeNs}/${ctimeNs}`;
+
 export async function statLocal(path: string): Promise<Listed> {
-  // Programs can set the time of the last write, but not that of the last change.
-  const { size, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
-  return { path, size: Number(size), stamp: `${mtimeNs}/${ctimeNs}` };
+  const facts = await stat(path, { bigint: true });
+  return { path, size: Number(facts.size), stamp: stampOf(facts) };
 }
 
-/** The bytes from `start` up to `end`, of the file as it was listed. */
-export async function* readLocal({ path, size, stamp }: Listed, start: number, end: number): AsyncIterable<Buffer> {
+function open(path: string): number {
   try {
-    try {
-      yield* createReadStream(path, { start, end: end - 1, highWaterMark: READ_BYTES });
-    } finally {
-      const now = await statLocal(path);
-      // biome-ignore lint/correctness/noUnsafeFinally: this also has to hold when the reader stops early
-      if (now.size !== size || now.stamp !== stamp) throw changed(path);
-    }
+    return openSync(path, "r");
   } catch (error) {
     if (!["ENOENT", "EACCES", "EPERM"].includes(codeOf(error) ?? "")) throw error;
     throw new InputError(
       `The corpus file ${path} cannot be read (${messageOf(error).split(",")[0]}); every scanning worker needs it, in S3 or at this path.`,
     );
+  }
+}
+
+/**
+ * The bytes from `start` up to `end`, of the file as it was listed. Each chunk overwrites the last. Reading blocks the
+ * thread, which costs a tenth less than a stream's handing over.
+ */
+export function* readLocal({ path, stamp }: Listed, start: number, end: number): Iterable<Buffer> {
+  const file = open(path);
+  try {
+    const buffer = Buffer.allocUnsafeSlow(Math.min(READ_BYTES, end - start));
+    for (let at = start; at < end; ) {
+      const length = readSync(file, buffer, 0, Math.min(buffer.length, end - at), at);
+      if (length === 0 || stampOf(fstatSync(file, { bigint: true })) !== stamp) throw changed(path);
+      at += length;
+      yield buffer.subarray(0, length);
+    }
+  } finally {
+    closeSync(file);
   }
 }

@@ -1,5 +1,5 @@
-import { mayHold, type Phrases, slotFor } from "./phrases.js";
-import { hashOf, powerFor, Words } from "./words.js";
+import { nextSeed, type Phrases, slotFor, type Tier } from "./phrases.js";
+import { type HashedText, hashOf, powerFor, Words } from "./words.js";
 
 /** The words of a query from the first number up to the second. */
 export type Span = [from: number, to: number];
@@ -27,19 +27,15 @@ export class Matcher {
   /** The first word of each line that is in `words`, counted from the start, and its number. */
   private marks: number[] = [];
   private markedLines: number[] = [];
-  /** By phrase: how many words had passed when it was met, and the line. */
-  private readonly places: Float64Array;
-  private readonly lines: Float64Array;
-  private hasHits = false;
-  private readonly powers: number[];
-  /** The most words in a phrase. */
-  readonly reach: number;
+  /** By phrase: whether it has been met and, if so, how many words had passed then and on which line it started. */
+  private readonly isMet: Uint8Array;
+  private readonly met = new Map<number, [place: number, line: number]>();
+  /** By length. */
+  private readonly powers: number[] = [];
 
   constructor(private readonly phrases: Phrases) {
-    this.places = new Float64Array(phrases.lengths.length);
-    this.lines = new Float64Array(phrases.lengths.length);
-    this.powers = phrases.allLengths.map(powerFor);
-    this.reach = phrases.allLengths.at(-1) ?? 0;
+    this.isMet = new Uint8Array(phrases.lengths.length);
+    for (const { lengths } of phrases.tiers) for (const length of lengths) this.powers[length] = powerFor(length);
   }
 
   /** How many words have passed. */
@@ -70,26 +66,24 @@ export class Matcher {
     this.search();
     const { firstWords } = this.phrases;
     const matches: Match[] = [];
-    for (let query = 0; this.hasHits && query + 1 < firstWords.length; query++) {
+    for (let query = 0; this.met.size > 0 && query + 1 < firstWords.length; query++) {
       const match = this.matchOf(query);
       if (match) matches.push(match);
     }
     return matches;
   }
 
-  private search(): void {
-    const { words, phrases } = this;
-    const { seeds, seed, stride, mostChars } = phrases;
-    const { count } = words;
-    const text = words.read();
-    const { sums } = text;
-    const power = powerFor(seed);
-    for (let end = Math.max(seed, this.searched + 1); end <= count; end += stride) {
-      if (!mayHold(seeds, hashOf(sums, end - seed, end, power))) continue;
-      for (let last = Math.min(count, end + stride - 1), each = end; each <= last; each++) this.confirm(text, each);
-    }
+  /** The most words that a match can need. */
+  get reach(): number {
+    return this.phrases.mostWords;
+  }
 
-    const spare = Math.max(0, count - this.reach);
+  private search(): void {
+    const { words } = this;
+    const { tiers, mostWords, mostChars } = this.phrases;
+    const text = words.read();
+    for (const tier of tiers) this.probe(text, tier);
+    const spare = Math.max(0, words.count - mostWords);
     words.drop(spare, Math.max(0, words.size - mostChars));
     this.dropped += spare;
     this.searched = words.count;
@@ -102,18 +96,30 @@ export class Matcher {
     return this.marks.findLastIndex((first) => first <= word);
   }
 
-  private confirm(text: ReturnType<Words["read"]>, end: number): void {
+  private probe(text: HashedText, tier: Tier): void {
+    const { count } = this.words;
+    const { seed, stride, lengths } = tier;
+    const hasSeed = (end: number): boolean => end >= seed && nextSeed(tier, text.sums, end, end) === end;
+    for (let start = Math.max(seed, this.searched + 1); ; start += stride) {
+      start = nextSeed(tier, text.sums, start, count);
+      if (start > count) return;
+      // A phrase has a seed at each of its last `stride` words.
+      for (let end = start; end < start + stride && end <= count && hasSeed(end); end++)
+        if (hasSeed(end + 1 - stride)) this.confirm(text, end, lengths);
+    }
+  }
+
+  private confirm(text: HashedText, end: number, lengths: number[]): void {
     const { phrases } = this;
-    const { allLengths, filter, table } = phrases;
-    for (let at = 0; at < allLengths.length && allLengths[at]! <= end; at++) {
-      const length = allLengths[at]!;
-      const hash = hashOf(text.sums, end - length, end, this.powers[at]!);
-      if (!mayHold(filter, hash)) continue;
+    const { table } = phrases;
+    for (const length of lengths) {
+      if (length > end) return;
+      const hash = hashOf(text.sums, end - length, end, this.powers[length]!);
       const phrase = table[slotFor(phrases, hash, text, end, length) + 1]! - 1;
-      if (phrase < 0 || this.places[phrase]! > 0) continue;
-      this.hasHits = true;
-      this.places[phrase] = this.dropped + end;
-      this.lines[phrase] = this.markedLines[this.markOf(this.dropped + end - length)]!;
+      if (phrase < 0 || this.isMet[phrase]) continue;
+      this.isMet[phrase] = 1;
+      const place = this.dropped + end;
+      this.met.set(phrase, [place, this.markedLines[this.markOf(place - length)]!]);
     }
   }
 
@@ -124,11 +130,11 @@ export class Matcher {
     /** Phrases are in one piece if they overlap and lie equally far from their places in the corpus. */
     let run = { from: 0, to: -1, shift: 0, line: 0 };
     for (let word = first; word < firstWords[query + 1]!; word++) {
-      const place = lengths[word] && this.places[originals[word]!];
-      if (!place) continue;
+      if (lengths[word] === 0 || !this.isMet[originals[word]!]) continue;
+      const [place, line] = this.met.get(originals[word]!)!;
       const to = word + 1 - first;
       const [from, shift] = [to - lengths[word]!, place - to];
-      if (from > run.to || shift !== run.shift) run = { from, to, shift, line: this.lines[originals[word]!]! };
+      if (from > run.to || shift !== run.shift) run = { from, to, shift, line };
       run.to = to;
       match ??= { query, spans: [[from, to]], longest: [from, from], line: 0 };
       const span = match.spans.at(-1)!;

@@ -1,8 +1,7 @@
-import { buffer } from "node:stream/consumers";
 import { type AsyncBuffer, parquetMetadataAsync, parquetReadObjects, parquetSchema, type SchemaTree } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { InputError } from "../errors.js";
-import { damaged, readRange } from "./bytes.js";
+import { damaged, readWhole } from "./bytes.js";
 import { type Row, textFields } from "./rows.js";
 import type { Piece } from "./shards.js";
 
@@ -23,11 +22,10 @@ export async function readParquetRows(
     byteLength: file.size,
     async slice(from, to = file.size) {
       if (from < 0 || to > file.size || from >= to) throw new Error("it points past its end");
-      const read = await buffer(readRange(file, from, to)).catch((error: unknown) => {
+      return readWhole(file, from, to).catch((error: unknown) => {
         readFailure = error;
         throw error;
       });
-      return read.byteLength === read.buffer.byteLength ? (read.buffer as ArrayBuffer) : new Uint8Array(read).buffer;
     },
   };
   const blame = (error: unknown): never => {

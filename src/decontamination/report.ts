@@ -4,7 +4,7 @@ import type { Objects } from "../store/objects.js";
 import type { CorpusSpec } from "./corpus.js";
 import { readable } from "./fold.js";
 import type { Span } from "./matcher.js";
-import { FEWEST_WORDS, isTooShort, ownWeight, type Query } from "./phrases.js";
+import { FEWEST_WORDS, isTooShort, ownWeight, type Query, weightAt } from "./phrases.js";
 import { findingsKey, type ScanPlan } from "./plan.js";
 import { USUAL_FIELDS } from "./rows.js";
 import type { Findings } from "./scan.js";
@@ -88,7 +88,7 @@ async function gather(plan: ScanPlan, queries: Query[], objects: Objects): Promi
 
 function evidenceOf({ words, weights }: Query, { file, line, longest: [from, to], covered }: Hit): Evidence {
   const shown = words.split(" ", Math.min(to, from + MOST_WORDS_SHOWN)).slice(from);
-  const matched = sum(covered.map((isCovered, at) => isCovered * Number(weights[at])));
+  const matched = sum(covered.map((isCovered, at) => isCovered * weightAt(weights, at)));
   return { file, line, words: readable(shown), share: matched / ownWeight(weights) };
 }
 

@@ -14,6 +14,7 @@ const pool = new Piscina<ScanOrder, Awaited<ReturnType<typeof scanInThread>>>({
   maxThreads: availableParallelism(),
   idleTimeout: IDLE_MS,
   execArgv: [],
+  resourceLimits: { maxYoungGenerationSizeMb: 12 },
 });
 
 /** Scans on one of this process's threads, of which there is one a core. */

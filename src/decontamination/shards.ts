@@ -10,10 +10,10 @@ export interface Piece {
 /** What one activity reads: a piece of a large file, or some small files. */
 export type Shard = Piece[];
 
-/** A shard is a fraction of a second's work, or in a very large file a few seconds'. */
+/** A shard is a fraction of a second's work, or in a very large file about a second's. */
 const SMALLEST_BYTES = 32 << 20;
-const LARGEST_BYTES = 512 << 20;
-const PIECES_OF_FILE = 256;
+const LARGEST_BYTES = 256 << 20;
+const PIECES_OF_FILE = 48;
 const MOST_FILES = 500;
 /** About how much text a byte of a compressed file holds. */
 const PACKING = 4;

@@ -1,18 +1,23 @@
 import { fold } from "./fold.js";
 
-const LETTER = 1 << 16;
-const SPACE = (1 << 17) | 32;
-const NOTHING = 1 << 18;
+/** An entry's top two bits give its kind, which for a letter is 0. Its low half is the unit, and the rest is noise. */
+const SPACE = (1 << 30) | 32;
+const NOTHING = 2 << 30;
+const UNKNOWN = 3 << 30;
+const SPREAD = 0x2c1b3c6d;
 
-const entryFor = (folded: string): number =>
-  folded === "" ? NOTHING : folded === " " ? SPACE : LETTER | folded.charCodeAt(0);
+function entryFor(folded: string): number {
+  if (folded === "" || folded === " ") return folded ? SPACE : NOTHING;
+  const unit = folded.charCodeAt(0);
+  return ((Math.imul(Math.imul(unit, unit + 1) ^ (unit << 20), SPREAD) >>> 18) << 16) | unit;
+}
 
 /**
- * What each UTF-16 unit becomes: a unit, and one of the three flags. The first half is filled as characters are met, and
- * stays 0 for those that become several. The half from `AS_IS` on is for text that is folded already.
+ * What each UTF-16 unit becomes. The first half is filled as characters are met, and stays unknown for those that become
+ * several. The half from `AS_IS` on is for text that is folded already.
  */
 const AS_IS = 0x10000;
-const TABLE = new Int32Array(2 * AS_IS).map((_, at) => (at < AS_IS ? 0 : entryFor(String.fromCharCode(at))));
+const TABLE = new Int32Array(2 * AS_IS).map((_, at) => (at < AS_IS ? UNKNOWN : entryFor(String.fromCharCode(at))));
 const EXPANSIONS = new Map<number, string>();
 
 function learn(point: number): string {
@@ -29,16 +34,13 @@ const UNITS = new Uint16Array(2 * SLICE);
 const UNIT_BYTES = Buffer.from(UNITS.buffer);
 const CHARS = new Uint16Array(2 * SLICE + 1);
 const ENDS = new Int32Array(2 * SLICE + 1);
-const HASHES = new Int32Array(2 * SLICE + 1);
+const TOTALS = new Int32Array(2 * SLICE + 1);
 let user: Words | undefined;
-
-const LETTER_FACTOR = 0x01000193;
-const WORD_FACTOR = 0x2c1b3c6d;
 
 /** The factor that `hashOf` needs for a run of so many words. */
 export function powerFor(length: number): number {
   let power = 1;
-  for (let at = 0; at < length; at++) power = Math.imul(power, WORD_FACTOR);
+  for (let at = 0; at < length; at++) power = Math.imul(power, SPREAD);
   return power;
 }
 
@@ -59,6 +61,11 @@ export interface FoldedText {
   starts: Int32Array;
 }
 
+export interface HashedText extends FoldedText {
+  /** Running hashes, for `hashOf`. */
+  sums: Int32Array;
+}
+
 /** Folds text, cuts it into words and hashes them. Queries and corpus both pass through it. */
 export class Words {
   /** How many units it holds, and how many complete words. */
@@ -70,8 +77,10 @@ export class Words {
   /** How much of that is in its own arrays. The rest is still in the shared ones. */
   private ownSize = 0;
   private ownCount = 0;
-  private hash = 0;
-  private isInWord = 0;
+  /** The sum of all letters' entries: now, and at the end of its last own word. A word's hash is its part of that. */
+  private total = 0;
+  private ownTotal = 0;
+  private isAfterSpace = 1;
 
   /** Takes `text` from `from` to `to`, or one further if that splits a character. Returns where it stopped. */
   add(text: string, from = 0, to = text.length): number {
@@ -97,19 +106,23 @@ export class Words {
     }
   }
 
-  /** All that it holds, with running hashes for `hashOf`. It is valid until more is added. */
-  read(): FoldedText & { sums: Int32Array } {
+  /** All that it holds. That is valid until more is added. */
+  read(): HashedText {
     const { size, count, ownSize, ownCount } = this;
     this.chars = grown(this.chars, size);
     this.starts = grown(this.starts, count + 1);
     this.sums = grown(this.sums, count + 1);
     const { chars, starts, sums } = this;
     chars.set(CHARS.subarray(0, size - ownSize), ownSize);
-    for (let at = ownCount, sum = sums[at]!; at < count; at++) {
-      sum = (Math.imul(sum, WORD_FACTOR) + HASHES[at - ownCount]!) | 0;
-      sums[at + 1] = sum;
-      starts[at + 1] = ownSize + ENDS[at - ownCount]!;
+    let total = this.ownTotal | 0;
+    for (let at = 0, sum = sums[ownCount]!; at < count - ownCount; at++) {
+      const word = (TOTALS[at]! - total) | 0;
+      total = TOTALS[at]!;
+      sum = (Math.imul(sum, SPREAD) + (word ^ (word >>> 16))) | 0;
+      sums[ownCount + at + 1] = sum;
+      starts[ownCount + at + 1] = ownSize + ENDS[at]!;
     }
+    this.ownTotal = total;
     this.ownSize = size;
     this.ownCount = count;
     if (user === this) user = undefined;
@@ -131,32 +144,34 @@ export class Words {
     for (let at = 0; at <= this.count; at++) starts[at] = Math.max(-1, starts[at + words]! - units);
   }
 
-  /** Takes `UNITS` up to one that has no entry. It does not branch at the end of a word, which cannot be predicted. */
+  /** Takes `UNITS` up to an unknown one. It does not branch at the end of a word, which cannot be predicted. */
   private append(from: number, to: number, half: number): number {
     if (user !== this || this.size - this.ownSize > SLICE) user?.read();
     user = this;
     let size = (this.size - this.ownSize) | 0;
     let count = (this.count - this.ownCount) | 0;
-    let hash = this.hash | 0;
-    let isInWord = this.isInWord | 0;
+    let total = this.total | 0;
+    let isAfterSpace = this.isAfterSpace | 0;
     let at = from | 0;
     for (; at < to; at++) {
       const entry = TABLE[(UNITS[at]! + half) | 0]!;
-      if (entry === NOTHING) continue;
-      if (entry === 0) break;
-      const isLetter = (entry >> 16) & 1;
+      const kind = entry >>> 30;
+      if (((kind + isAfterSpace) | 0) > 1) {
+        if (entry === UNKNOWN) break;
+        continue;
+      }
       CHARS[size] = entry;
-      size = (size + (isLetter | isInWord)) | 0;
+      size = (size + 1) | 0;
+      total = (total + entry) | 0;
       ENDS[count] = size;
-      HASHES[count] = hash;
-      hash = (Math.imul(hash, LETTER_FACTOR) + entry) & -isLetter;
-      count = (count + (isInWord & ~isLetter)) | 0;
-      isInWord = isLetter;
+      TOTALS[count] = total;
+      count = (count + kind) | 0;
+      isAfterSpace = kind;
     }
     this.size = this.ownSize + size;
     this.count = this.ownCount + count;
-    this.hash = hash;
-    this.isInWord = isInWord;
+    this.total = total;
+    this.isAfterSpace = isAfterSpace;
     return at;
   }
 }
