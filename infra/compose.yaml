@@ -110,11 +110,11 @@ services:
 
   planner:
     <<: *worker
-    command: [worker, --queues, "planning,scoring"]
+    command: [worker, --queues, "planning,scoring,scanning"]
 
   inference:
     <<: *worker
-    command: [worker, --queues, inference]
+    command: [worker, --queues, "inference,scanning"]
 
 configs:
   temporal:

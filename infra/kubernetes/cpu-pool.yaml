@@ -11,7 +11,7 @@ spec:
     spec:
       containers:
         - name: worker
-          args: [worker, --queues, inference]
+          args: [worker, --queues, "inference,scanning"]
           resources:
             # A worker uses every core of its node, so ask for nearly a whole one.
             requests: { cpu: "8", memory: 32Gi }

@@ -11,6 +11,6 @@ spec:
     spec:
       containers:
         - name: worker
-          args: [worker, --queues, "planning,scoring"]
+          args: [worker, --queues, "planning,scoring,scanning"]
           resources:
             requests: { cpu: "2", memory: 4Gi }

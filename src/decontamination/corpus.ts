@@ -1,8 +1,7 @@
 /** Finds the files of a training corpus. */
 import { basename, resolve } from "node:path";
+import glob from "fast-glob";
 import pLimit from "p-limit";
-import picomatch from "picomatch";
-import { glob } from "tinyglobby";
 import { compareText } from "../collections.js";
 import { blaming, InputError } from "../errors.js";
 import { isFile, isFolder } from "../files.js";
@@ -42,10 +41,9 @@ function kindOf(path: string): Omit<CorpusFile, keyof Listed> | undefined {
 
 async function listLocal(source: string, cwd: string): Promise<Listed[]> {
   const whole = resolve(cwd, source);
-  const { base, glob: pattern } = isFolder(whole) ? { base: whole, glob: "**" } : picomatch.scan(source);
-  const paths = isFile(whole)
-    ? [whole]
-    : await glob(pattern || [], { cwd: resolve(cwd, base), absolute: true, onlyFiles: false, expandDirectories: true });
+  const [folder, patterns] = isFolder(whole) ? [whole, ["**"]] : [cwd, [source, `${source.replace(/\/+$/, "")}/**`]];
+  // Unlike tinyglobby, this lists broken links and fails on a folder that it cannot read.
+  const paths = isFile(whole) ? [whole] : await glob(patterns, { cwd: folder, absolute: true, onlyFiles: false });
   if (paths.length > MOST_FILES) throw new InputError(`it has over ${MOST_FILES} files; join them into larger ones.`);
   const files = paths.filter((path) => !isFolder(path));
   return pLimit(STATS_AT_ONCE).map(files, statLocal);

@@ -15,6 +15,8 @@ export function createWorker(
     ...(hasWorkflows && { workflowBundle: { codePath: built("workflows.bundle.cjs") } }),
     // Heartbeats carry progress out and cancellation in.
     maxHeartbeatThrottleInterval: "2 seconds",
+    // A thread cannot start under this flag of Node's, and in this mode workflows run without one.
+    debugMode: process.execArgv.some((flag) => flag.startsWith("--input-type")),
     ...options,
   });
 }

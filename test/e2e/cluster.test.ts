@@ -4,8 +4,11 @@ import { readFileSync, rmSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { join } from "node:path";
 import { Cluster } from "../../bench/rig/cluster.js";
-import { fetchNamesake, scripted, writeQuiz } from "../../bench/rig/script.js";
+import { fetchNamesake, scripted, writeQuiz, writeQuizOn } from "../../bench/rig/script.js";
+import { range } from "../../src/collections.js";
+import { openStore } from "../../src/store/open.js";
 import { launch, lmAssay, PYTHIA, resultsIn, SMALL_METRICS, samplesIn, succeeded, until } from "../support/command.js";
+import { FORMATS, wordsOf } from "../support/contamination.js";
 import { describeShared, folderWith, ROOT, SHARED } from "../support/files.js";
 import { against, goldenArgs } from "../support/goldens.js";
 import { ownTask } from "../support/own-task.js";
@@ -206,4 +209,34 @@ test("the library runs on a service with TLS, an API key and a namespace, which 
   } finally {
     close();
   }
+});
+
+test("workers scan a corpus in S3 through an outage, and no history holds its words", async () => {
+  const folder = folderWith();
+  const docs = range(6).map((id) => ({ question: wordsOf(`secret${id}`, 14), label: 0 }));
+  const { task } = writeQuizOn(folder, docs, "question");
+  const bucket = await openStore("s3://evals");
+  for (const [at, [name, write]] of Object.entries(FORMATS).entries()) {
+    const bytes = Buffer.from(write(["other words", docs[at].question]));
+    await bucket.put(`train/${name}`, [bytes]);
+  }
+  await bucket.put("train-old/c.txt", docs[5].question);
+  const check = (source) => ["decontaminate", "-t", task, "--decontamination_corpus", source];
+
+  await cluster.worker(["--queues", "planning"]);
+  const waiting = cluster.command([...check("s3://evals/train"), "--json"]);
+  await until(() => waiting.output.stderr.includes("Scanning the corpus"));
+  expect(waiting.output.stderr).toContain("No worker serves scanning");
+  await Promise.all([cluster.worker(["--queues", "scanning"]), cluster.proxy.disrupt("fail", 2)]);
+  const { flagged_docs } = JSON.parse((await succeeded(waiting.ended)).stdout).tasks.quiz;
+  expect(flagged_docs).toMatchObject(
+    Object.keys(FORMATS).map((name) => ({ file: `s3://evals/train/${name}`, line: 2 })),
+  );
+  expect((await json(check("s3://evals/train*/*.txt"))).tasks.quiz.flagged).toBe(2);
+  for (const source of ["s3://evals/none", "s3://no-bucket/train"])
+    expect(await cluster.command(check(source)).ended).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(source),
+    });
+  expect(textOf(await withClient(cluster.address, historiesAt))).not.toContain("secret0");
 });

@@ -16,10 +16,11 @@ Runtime.install({ logger: new DefaultLogger("ERROR") });
 
 async function record(target) {
   const env = { LM_ASSAY_HOME: folderWith(), LM_ASSAY_USER: "ci" };
-  const { folder } = ownTask({ count: 3, keys: "metric_list: [{metric: rouge1}, {metric: bleurt}]" });
+  const { folder } = ownTask({ count: 3, words: 2, keys: "metric_list: [{metric: rouge1}, {metric: bleurt}]" });
   const args = ["-a", `pretrained=${tinyQwen().folder}`, "--include_path", folder, "-t", "own", "--chunk_size", "2"];
+  const corpus = ["--decontamination_corpus", "docs.jsonl"];
   const places = ["--metric_args", "bleurt.model=./missing", "--log_samples", "--output_path", "output"];
-  await succeeded(lmAssay([...args, ...places], { env, cwd: folder }));
+  await succeeded(lmAssay([...args, ...corpus, ...places], { env, cwd: folder }));
   cpSync(folder, join(target, "task"), { recursive: true });
   cpSync(join(env.LM_ASSAY_HOME, "store"), join(target, "store"), { recursive: true });
   mkdirSync(join(target, "histories"));
@@ -48,6 +49,8 @@ describe.each(readdirSync(FIXTURES))("the fixture %s", (name) => {
     await succeeded(lmAssay(["results", "latest", "--store", store, "--output_path", written]));
     expect([resultsIn(written), samplesIn(written, "own")]).toEqual([resultsIn(original), samplesIn(original, "own")]);
     const flags = ["--store", store, "--include_path", join(fixture, "task"), "--output_path", rescored];
+    if (resultsIn(original).assay.decontamination_corpus)
+      flags.push("--decontamination_corpus", join(fixture, "task/docs.jsonl"));
     await succeeded(lmAssay(["rescore", "latest", ...flags]));
     expect(resultsIn(rescored).results).toEqual(resultsIn(original).results);
   });

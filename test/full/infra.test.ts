@@ -42,7 +42,9 @@ test("the Compose file is valid, serves every queue, and opens ports only on loo
   expect([services.planner, services.inference].flatMap(({ command }) => queuesOf(command))).toEqual([
     "planning",
     "scoring",
+    "scanning",
     "inference",
+    "scanning",
   ]);
   expect(Object.values(services).flatMap(({ ports = [] }) => ports.map(({ host_ip }) => host_ip))).toEqual(
     Array(3).fill("127.0.0.1"),
@@ -54,7 +56,11 @@ test("the Kubernetes manifests build, and give every pool its image, settings an
     each.toJS(),
   );
   const workers = pools.map(({ spec }) => spec.template.spec.containers[0]);
-  expect(workers.map(({ args }) => queuesOf(args))).toEqual([["inference"], ["inference"], ["planning", "scoring"]]);
+  expect(workers.map(({ args }) => queuesOf(args))).toEqual([
+    ["inference", "scanning"],
+    ["inference"],
+    ["planning", "scoring", "scanning"],
+  ]);
   expect(workers[1].resources.limits["nvidia.com/gpu"]).toBe(1);
   for (const { image, envFrom } of workers)
     expect([image, envFrom[0].configMapRef.name]).toEqual(["lm-assay:0.1.0", settings.metadata.name]);
