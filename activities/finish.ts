@@ -51,7 +51,7 @@ async function readScored(objects: Objects, each: ScoredTask["scored"][number]):
 }
 
 export async function aggregate(
-  { record, job, ledger, objects, scope, load, plan: readPlan, report }: RunContext,
+  { record, job, ledger, objects, responseScope: scope, load, plan: readPlan, report }: RunContext,
   input: AggregateInput,
 ): Promise<{ results: Key<StoredResults>; scores: Headline }> {
   report({ type: "phase", name: "Aggregating" });

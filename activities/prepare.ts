@@ -76,7 +76,7 @@ function stretchesOf(plan: Plan, names: string[]): Stretch[] {
 
 /** `goesOn` allows the plan of an earlier execution. */
 export async function planRequests(
-  { job, ledger, objects, scope, load, dataset, report }: RunContext,
+  { job, ledger, objects, responseScope: scope, load, dataset, report }: RunContext,
   input: { model: Key<LanguageModel>; goesOn: boolean },
 ): Promise<Planned> {
   report({ type: "phase", name: "Planning requests" });

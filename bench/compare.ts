@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { range } from "../src/collections.js";
 import { fetchMetricModel } from "../src/metrics/neural/metric-model.js";
-import { fetchLanguageModel } from "../src/models/language-model.js";
+import { fetchLocalModel } from "../src/models/local-model.js";
 import { bertScoreOperations, modelOperations, productRate } from "./limit.js";
 import { emptyFolder, LM_ASSAY, type Measurement, measure } from "./measure.js";
 import { samplesIn, scoreGap } from "./outputs.js";
@@ -75,7 +75,7 @@ const bySeconds = (a: Run, b: Run): number => a.seconds - b.seconds;
 /** Times one workload. Our runs go on both sides of lm-eval's, so that a drift in the machine's speed meets both. */
 export async function compare(workload: Workload, settings: Settings): Promise<Comparison> {
   const sources = await hubSources(emptyFolder());
-  const model = await fetchLanguageModel({ pretrained: workload.model, revision: "main" }, sources);
+  const model = await fetchLocalModel({ pretrained: workload.model, revision: "main" }, sources);
   const scorer = workload.task === BERT_SCORED ? await fetchMetricModel("bert_score", {}, sources) : undefined;
   const rate = await productRate(model);
 

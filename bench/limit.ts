@@ -1,22 +1,23 @@
 /** The least time that a workload's products with the weights can take in float32, on this machine. */
 import { commonPrefixLength, compareText, range, sum } from "../src/collections.js";
 import type { MetricModel } from "../src/metrics/neural/metric-model.js";
-import type { LanguageModel } from "../src/models/language-model.js";
+import type { LocalModel } from "../src/models/language-model.js";
+import type { Decoder } from "../src/models/onnx/decoders.js";
 import { Layers } from "../src/models/onnx/layers.js";
-import { readTensors } from "../src/models/onnx/safetensors.js";
 import { floats, openSession } from "../src/models/onnx/session.js";
 import { Tokenizer } from "../src/models/tokenizer.js";
+import { readTensors } from "../src/models/weights/tensors.js";
 import { Windows } from "../src/models/windows.js";
 import type { LoggedSample } from "./outputs.js";
 
 const ROWS = 256;
 const TRIALS = 20;
 
+const decoderIn = (network: LocalModel["network"]): Decoder => (network as { decoder: Decoder }).decoder;
+
 /** Operations a second: the best that ONNX Runtime does on nothing but the model's MLP products. */
-export async function productRate({
-  decoder: { names, layers: count, inputsFirst },
-  weights,
-}: LanguageModel): Promise<number> {
+export async function productRate({ network, weights }: LocalModel): Promise<number> {
+  const { names, layers: count, inputsFirst } = decoderIn(network);
   const layers = await Layers.over(weights, names.prefix);
   const chain = range(count).flatMap((block) =>
     [names.up, names.down].map((name) => `${names.block}.${block}.${name}`),
@@ -25,7 +26,7 @@ export async function productRate({
   for (const name of chain) x = layers.linear(name, x, { bias: false, inputsFirst });
   layers.graph.output("y", x);
   const session = await openSession(layers);
-  const [outputs, inputs] = layers.shape(`${chain[0]}.weight`) as [number, number];
+  const [outputs, inputs] = layers.weights.get(`${chain[0]}.weight`).shape as [number, number];
   const width = inputsFirst ? outputs : inputs;
   const feeds = { x: floats(new Float32Array(ROWS * width).fill(1), [ROWS, width]) };
   let best = Number.POSITIVE_INFINITY;
@@ -52,8 +53,8 @@ function distinctPrefixes(texts: { ids: number[]; from: number }[]): number {
 }
 
 /** Every different prefix passes the blocks once, and those that are read pass the output layer. */
-export async function modelOperations(model: LanguageModel, samples: LoggedSample[]): Promise<number> {
-  const { names, layers } = model.decoder;
+export async function modelOperations(model: LocalModel, samples: LoggedSample[]): Promise<number> {
+  const { names, layers } = decoderIn(model.network);
   const tokenizer = await Tokenizer.load(model.tokenizer);
   const windows = new Windows(tokenizer, model.tokens.bos_token ?? model.tokens.eos_token, model.maxLength);
   const texts = samples.flatMap(({ arguments: requests, resps }) =>

@@ -23,6 +23,9 @@ export class DamagedError extends Error {
   override name = "DamagedError";
 }
 
+/** One request failed for a reason that may pass. It spares the others. */
+export class RequestFailure extends Error {}
+
 /** A model's process ended after it had loaded the model, perhaps because of what it was asked. */
 export class Crash extends Error {
   constructor(

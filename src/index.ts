@@ -10,6 +10,7 @@ import type {
 } from "./run/options.js";
 import type { RunStatus } from "./run/status.js";
 import type { CleanOptions, Usage } from "./runtime/clean.js";
+import type { Finding } from "./runtime/doctor.js";
 import type { Evaluation } from "./runtime/finished.js";
 import type { Fetched } from "./runtime/prefetch.js";
 import type { WorkerOptions } from "./runtime/serve.js";
@@ -17,6 +18,16 @@ import type { WorkerOptions } from "./runtime/serve.js";
 export type { Doc } from "./datasets/table.js";
 export type { ContaminationCounts, CorpusFacts, Evidence, TaskContamination } from "./decontamination/types.js";
 export { IncompleteRunError, InputError } from "./errors.js";
+export type { GenerationSettings } from "./models/generation-settings.js";
+export type {
+  GenerateRequest,
+  Generation,
+  Likelihood,
+  LoglikelihoodRequest,
+  Model,
+  RollingRequest,
+} from "./models/model.js";
+export type { ModelFactory } from "./models/own-model.js";
 export { python } from "./python/index.js";
 export type { Assay, FailedMetric, Results, Sample, Totals } from "./results/types.js";
 export type { RunEvent } from "./run/events.js";
@@ -28,6 +39,7 @@ export type {
   DecontaminateOptions,
   EvaluateOptions,
   Fetched,
+  Finding,
   RescoreOptions,
   ResultsOptions,
   RunStatus,
@@ -103,6 +115,11 @@ export async function prefetch(options: EvaluateOptions): Promise<Fetched[]> {
 /** Tells how much room the store takes, and frees what is older than `older_than` and not needed. */
 export async function clean(options: CleanOptions = {}): Promise<Usage[]> {
   return (await import("./runtime/clean.js")).clean(options);
+}
+
+/** Tries this machine's devices, the Temporal server and the store. */
+export async function doctor(options: SiteOptions = {}): Promise<Finding[]> {
+  return (await import("./runtime/doctor.js")).doctor(options);
 }
 
 /** Serves a cluster's queues until `signal` is aborted, and then drains. */

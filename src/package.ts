@@ -13,3 +13,5 @@ export function built(path: string): string {
 export function onnxRuntimeVersion(): string {
   return require("onnxruntime-node/package.json").version;
 }
+
+export const onnxRuntimeFolder = (): string => dirname(require.resolve("onnxruntime-node/package.json"));

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { range } from "../../src/collections.js";
-import { fetchLanguageModel } from "../../src/models/language-model.js";
+import { fetchLocalModel } from "../../src/models/local-model.js";
 import { built } from "../../src/package.js";
 import type { Script } from "./scripted-model.js";
 import { hubSources } from "./sources.js";
@@ -11,7 +11,7 @@ import { hubSources } from "./sources.js";
 const NAMESAKE = "EleutherAI/pythia-70m";
 
 export async function fetchNamesake(scratch: string): Promise<void> {
-  await fetchLanguageModel({ pretrained: NAMESAKE, revision: "main" }, await hubSources(scratch));
+  await fetchLocalModel({ pretrained: NAMESAKE, revision: "main" }, await hubSources(scratch));
 }
 
 /** The environment in which a command or a worker runs the scripted model. */

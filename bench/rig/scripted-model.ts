@@ -3,7 +3,7 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import { InputError } from "../../src/errors.js";
 import { sha256 } from "../../src/hash.js";
 import { type Likelihood, type Model, type Request, textOf } from "../../src/models/model.js";
-import type { EngineOptions } from "../../src/models/onnx/engine.js";
+import type { StepWatch } from "../../src/models/onnx/token-model.js";
 
 /** Comes as JSON in the variable `SCRIPT`. */
 export interface Script {
@@ -19,7 +19,7 @@ export interface Script {
 const ANSWERS_IN_STEP = 256;
 
 /** A model whose answers are hashes of its requests. */
-export async function loadOnnxModel(_model: unknown, { onStep }: EngineOptions): Promise<Model> {
+export async function loadOnnxModel(_model: unknown, { onStep }: StepWatch): Promise<Model> {
   const { waitMs, refuses, diesOf, log }: Script = JSON.parse(process.env.SCRIPT!);
   let last: Promise<unknown> = Promise.resolve();
   let count = 0;

@@ -48,8 +48,11 @@ export const withExtentFlags = (command: Command): Command =>
 
 export function withRunFlags(command: Command): Command {
   command
-    .option("-M, --model <name>", "the back end: hf")
-    .option("-a, --model_args <key=value...>", "pretrained (Hub name or folder), revision, dtype, max_length");
+    .option("-M, --model <name>", "hf, local-completions, local-chat-completions, their openai-… pair, or a module")
+    .option(
+      "-a, --model_args <key=value...>",
+      "pretrained (Hub name or folder), revision, dtype, peft, …; for a server model, base_url, …",
+    );
   withExtentFlags(withScoringFlags(command))
     .option("-f, --num_fewshot <n>", "examples before each question", number)
     .option("--seed <seeds>", "one seed, or four (default: 0,1234,1234,1234)")
@@ -57,8 +60,10 @@ export function withRunFlags(command: Command): Command {
     .option("--apply_chat_template [name]", "wrap prompts in the model's chat template", booleanOrName)
     .option("--fewshot_as_multiturn [bool]", "give each example its own chat turns (default: true)", boolean)
     .option("--system_instruction <text>", "text that goes before every prompt")
-    .option("--device <name>", "auto or cpu (default: auto)")
+    .option("--device <name>", "auto, cpu, webgpu, cuda or cuda:N (default: auto)")
     .option("-b, --batch_size <n|auto>", "accepted; the engine sizes its own steps")
+    .option("--max_batch_size <n>", "the most texts in one step", number)
+    .option("-c, --use_cache <name>", "keep a server's responses under this name for later runs")
     .option("--trust_remote_code", "accepted; no model's or data set's code ever runs")
     .option("--chunk_size <n>", "the most requests in one activity", number);
   return withWaitFlag(withStoreFlags(command));

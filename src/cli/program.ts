@@ -15,6 +15,7 @@ const EXAMPLES = `
 Examples:
   lm-assay --model hf --model_args pretrained=HuggingFaceTB/SmolLM2-135M-Instruct --tasks mediqa_qa2019
   lm-assay --model_args pretrained=EleutherAI/pythia-70m --tasks fda --limit 100 --log_samples --output_path results
+  lm-assay --model local-completions --model_args model=NAME,base_url=http://127.0.0.1:8000/v1/completions --tasks gsm8k
   lm-assay decontaminate --tasks arc_easy --decontamination_corpus "train/*.jsonl.gz"
   lm-assay ls tasks          list the tasks
   lm-assay results latest    print the last run's table again
@@ -86,6 +87,10 @@ export function createProgram(): Command {
     .option("--older_than <age>", "free what is older, as in 30d or 12h, and no live or newer run needs")
     .option("--dry_run", "only tell what that would free")
     .action(async (flags) => (await import("./disk.js")).clean(flags));
+
+  withStoreFlags(program.command("doctor").description("try the devices, the server and the store")).action(
+    async (flags) => (await import("./doctor.js")).doctor(flags),
+  );
 
   program
     .command("worker")

@@ -2,6 +2,7 @@ import LinkHeader from "http-link-header";
 import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
 import { bodyOf } from "../http.js";
+import type { Source } from "./download.js";
 import type { HubSettings } from "./settings.js";
 
 export interface RepositoryName {
@@ -64,17 +65,19 @@ export class HubApi {
     return files;
   }
 
-  async content(name: RepositoryName, commit: string, path: string): Promise<AsyncIterable<Uint8Array>> {
+  async content(name: RepositoryName, commit: string, path: string, start: number): ReturnType<Source> {
     const repository = `${this.settings.endpoint}/${name.kind === "dataset" ? "datasets/" : ""}${name.id}`;
     const url = `${repository}/resolve/${commit}/${path.split("/").map(encodeURIComponent).join("/")}`;
-    return bodyOf(await this.get(url, `file ${path} of ${describe(name)}`));
+    const range: Record<string, string> = start > 0 ? { range: `bytes=${start}-` } : {};
+    const response = await this.get(url, `file ${path} of ${describe(name)}`, undefined, range);
+    return { start: response.status === 206 ? start : 0, bytes: bodyOf(response) };
   }
 
-  private async get(url: string, what: string, timeoutMs?: number): Promise<Response> {
+  private async get(url: string, what: string, timeoutMs?: number, headers = {}): Promise<Response> {
     const { endpoint, token } = this.settings;
     const { host } = new URL(endpoint);
     const response = await fetch(url, {
-      headers: token ? { authorization: `Bearer ${token}` } : {},
+      headers: { ...headers, ...(token && { authorization: `Bearer ${token}` }) },
       signal: timeoutMs ? AbortSignal.any([this.signal, AbortSignal.timeout(timeoutMs)]) : this.signal,
     }).catch((error: Error) => {
       throw new Error(`${host} could not be reached for the ${what} (${messageOf(error.cause ?? error)})`);

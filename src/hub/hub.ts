@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readFile, symlink } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import pLimit from "p-limit";
@@ -6,6 +5,7 @@ import { memoize } from "../collections.js";
 import { InputError, messageOf } from "../errors.js";
 import { createWhole, ifPresent, isFile, isFolder, writeDurably } from "../files.js";
 import { describe, HubApi, type HubFile, NotOnHubError, type RepositoryName } from "./api.js";
+import { download, type Source } from "./download.js";
 import { folderRepository, type Repository } from "./repository.js";
 import type { HubSettings } from "./settings.js";
 
@@ -91,20 +91,10 @@ export class Hub {
   private async download(name: RepositoryName, commit: string, file: HubFile, blob: string): Promise<void> {
     const what = `file ${file.path} of ${describe(name)}`;
     if (this.settings.offline) throw notCached(what);
-    const content = await this.api.content(name, commit, file.path);
-    const { onDownload } = this.options;
-    async function* checked(): AsyncIterable<Uint8Array> {
-      const hash = file.oid.length === 64 ? createHash("sha256") : createHash("sha1").update(`blob ${file.size}\0`);
-      let bytes = 0;
-      for await (const block of content) {
-        hash.update(block);
-        bytes += block.length;
-        onDownload?.(`${name.id}/${file.path}`, bytes, file.size);
-        yield block;
-      }
-      if (hash.digest("hex") !== file.oid) throw new Error("it does not match its checksum");
-    }
-    await writeDurably(blob, checked()).catch((error: unknown) => {
+    const source: Source = (start) => this.api.content(name, commit, file.path, start);
+    const onBytes = (bytes: number): void => this.options.onDownload?.(`${name.id}/${file.path}`, bytes, file.size);
+    await download(file, blob, source, onBytes).catch((error: unknown) => {
+      if (error instanceof InputError) throw error;
       throw new Error(`The download of the ${what} failed: ${messageOf(error)}`, { cause: error });
     });
   }

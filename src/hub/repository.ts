@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { glob } from "tinyglobby";
 
 /** The files of a model or a data set, on the Hub or in a folder. */
@@ -16,4 +16,15 @@ export interface Repository {
 export async function folderRepository(folder: string, commit: string | null = null): Promise<Repository> {
   const files = (await glob("**", { cwd: folder })).sort();
   return { folder, commit, files, fetch: async (file) => join(folder, file) };
+}
+
+/** The part of a repository below one of its folders. */
+export function within(repository: Repository, subfolder: string): Repository {
+  const lead = posix.join(subfolder, "/").replace(/^\.?\//, "");
+  return {
+    folder: join(repository.folder, lead),
+    commit: repository.commit,
+    files: repository.files.filter((file) => file.startsWith(lead)).map((file) => file.slice(lead.length)),
+    fetch: (file) => repository.fetch(lead + file),
+  };
 }

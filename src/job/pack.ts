@@ -8,13 +8,15 @@ import { hashJson } from "../hash.js";
 import { folderRepository } from "../hub/repository.js";
 import { built, VERSION } from "../package.js";
 import type { ChosenRun } from "../run/load.js";
+import { checkpointsOf } from "../run/model-spec.js";
 import type { RunSpec } from "../run/spec.js";
 import { FILES_AT_ONCE, uploadFile } from "../store/files.js";
 import type { Store } from "../store/store.js";
 import { filesOf, type Job } from "./job.js";
 
-async function stampModelFolders({ cwd, model_args, metric_args }: RunSpec): Promise<string> {
-  const names = [model_args.pretrained, ...Object.values(metric_args).flatMap(({ model }) => model ?? [])];
+async function stampModelFolders(spec: RunSpec): Promise<string> {
+  const { cwd, metric_args } = spec;
+  const names = [...checkpointsOf(spec), ...Object.values(metric_args).flatMap(({ model }) => model ?? [])];
   const stamps: unknown[] = [];
   for (const folder of names.map((name) => resolve(cwd, name)).filter(isFolder)) {
     // Results may be written below a model's folder, and are no part of it.

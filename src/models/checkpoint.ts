@@ -6,7 +6,7 @@ import { InputError, validate } from "../errors.js";
 import { isFolder, readJson } from "../files.js";
 import { hashFile, hashJson } from "../hash.js";
 import type { Hub } from "../hub/hub.js";
-import { folderRepository, type Repository } from "../hub/repository.js";
+import { folderRepository, type Repository, within } from "../hub/repository.js";
 import type { Store } from "../store/store.js";
 
 export type Json = Record<string, unknown>;
@@ -22,6 +22,13 @@ export interface CheckpointSources {
 /** A run opens its model twice at once, and weights take long to hash. `state` tells a changed file apart. */
 const hashShared = memoize((path: string, _state: string) => hashFile(path));
 
+const WEIGHT_FILES = [
+  "model.safetensors",
+  "model.safetensors.index.json",
+  "pytorch_model.bin",
+  "pytorch_model.bin.index.json",
+];
+
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
 
 /** A model's files, in the layout that transformers saves. */
@@ -33,12 +40,22 @@ export class Checkpoint {
   ) {}
 
   /** Opens the folder `name` if there is one, else the Hub's model of that name. */
-  static async open(name: string, revision: string, { hub, store, cwd }: CheckpointSources): Promise<Checkpoint> {
+  static async open(
+    name: string,
+    revision: string,
+    { hub, store, cwd }: CheckpointSources,
+    subfolder = "",
+  ): Promise<Checkpoint> {
     const folder = resolve(cwd, name);
-    if (!isFolder(folder)) return new Checkpoint(name, await hub.open({ kind: "model", id: name }, revision), store);
-    if (revision !== "main")
+    if (isFolder(folder) && revision !== "main")
       throw new InputError(`The model ${name} is a folder and has no revisions; drop revision=.`);
-    return new Checkpoint(name, await folderRepository(folder), store);
+    const whole = await (isFolder(folder) ? folderRepository(folder) : hub.open({ kind: "model", id: name }, revision));
+    const checkpoint = new Checkpoint(name, within(whole, subfolder), store);
+    if (checkpoint.repository.files.some((file) => file.endsWith(".gguf")) && !checkpoint.weightsFile())
+      throw new InputError(
+        `The model ${name} is in GGUF, which is not supported; serve it with llama.cpp, and use --model local-completions.`,
+      );
+    return checkpoint;
   }
 
   has(file: string): boolean {
@@ -60,11 +77,24 @@ export class Checkpoint {
     return this.has(file) ? this.json(file) : undefined;
   }
 
-  /** Fetches the safetensors files and returns their paths. */
+  /** The file that has or lists its weights. */
+  weightsFile(): string | undefined {
+    return WEIGHT_FILES.find((file) => this.has(file));
+  }
+
+  /** Fetches the files of weights and returns their paths. */
   async weights(): Promise<string[]> {
-    const index = this.has("model.safetensors") ? undefined : await this.optionalJson("model.safetensors.index.json");
-    const shards = index && Object.values(validate(indexSchema, index, `The shard index of ${this.name}`).weight_map);
-    return Promise.all([...new Set(shards ?? ["model.safetensors"])].sort().map((file) => this.fetch(file)));
+    const file = this.weightsFile() ?? WEIGHT_FILES[0]!;
+    const index =
+      file.endsWith(".json") && validate(indexSchema, await this.json(file), `The shard index of ${this.name}`);
+    return Promise.all(
+      [...new Set(index ? Object.values(index.weight_map) : [file])].sort().map((each) => this.fetch(each)),
+    );
+  }
+
+  /** Fetches an ONNX file and those that hold its data, and returns their paths, its own first. */
+  withData(file: string): Promise<string[]> {
+    return Promise.all(this.repository.files.filter((each) => each.startsWith(file)).map((each) => this.fetch(each)));
   }
 
   /** A hash that changes whenever the content of one of these fetched files does. */
@@ -74,7 +104,8 @@ export class Checkpoint {
 
   private async hashOnce(link: string): Promise<string> {
     const path = await realpath(link);
-    if (this.repository.commit && basename(dirname(path)) === "blobs") return basename(path);
+    if (path !== link && basename(dirname(path)) === "blobs" && /^[\da-f]{40,64}$/.test(basename(path)))
+      return basename(path);
     const { size, ino, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
     const key = `fingerprints/${hashJson([path, `${size} ${ino} ${mtimeNs} ${ctimeNs}`])}`;
     const known = await this.store.get(key);

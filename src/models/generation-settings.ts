@@ -60,6 +60,8 @@ export interface GenerationSettings {
   suppress_tokens: number[];
   /** Null for greedy decoding. */
   sampling: { temperature: number; top_k: number; top_p: number; min_p: number } | null;
+  /** For a server, which gets these as they are in place of those from `eos_token_id` on. */
+  passed?: Record<string, unknown>;
 }
 
 export interface GenerationDefaults {
@@ -117,8 +119,33 @@ export function resolveGeneration(
   };
 }
 
+const OWN_KEYS = ["until", "do_sample", "max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens"];
+/** With these an answer would not be one text for the task's prompt. */
+const RESERVED = ["model", "prompt", "messages", "stream", "echo", "n", "stop"];
+
+/** A server has settings of its own, so all that are not about stopping are passed on. `budget` is the default. */
+export function resolveForServer(
+  kwargs: Record<string, unknown>,
+  maxLength: number,
+  budget: number | undefined,
+  what: string,
+): GenerationSettings {
+  const reserved = RESERVED.find((name) => name in kwargs);
+  if (reserved) throw new InputError(`${what} sets ${reserved}, which is not supported; drop it.`);
+  const entries = Object.entries(withoutNulls(kwargs));
+  const own = Object.fromEntries(entries.filter(([name]) => OWN_KEYS.includes(name) && name !== "do_sample"));
+  const temperature = Number(kwargs.temperature ?? 0);
+  const fallback = Object.keys(own).some((name) => name.startsWith("max_")) ? {} : { max_gen_toks: budget };
+  const settings = resolveGeneration({ ...fallback, ...own, temperature }, { generationConfig: {}, maxLength }, what);
+  return {
+    ...settings,
+    passed: { ...Object.fromEntries(entries.filter(([name]) => !OWN_KEYS.includes(name))), temperature },
+  };
+}
+
 /** Ways in which the settings that apply differ from what `kwargs` would lead one to expect. */
 export function surprisesIn(settings: GenerationSettings, kwargs: Record<string, unknown>): string[] {
+  if (settings.passed) return [];
   const idle = { repetition_penalty: 1, no_repeat_ngram_size: 0, min_new_tokens: 0, suppress_tokens: [] };
   const inherited = (Object.keys(idle) as (keyof typeof idle)[])
     .filter((name) => !(name in kwargs) && String(settings[name]) !== String(idle[name]))

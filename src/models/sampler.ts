@@ -90,3 +90,10 @@ function draw(logits: Float32Array, sampling: NonNullable<GenerationSettings["sa
   }
   return best;
 }
+
+export function logprobOf(logits: Float32Array, id: number): number {
+  const most = logits[argmax(logits)]!;
+  let total = 0;
+  for (let at = 0; at < logits.length; at++) total += Math.exp(logits[at]! - most);
+  return logits[id]! - most - Math.log(total);
+}

@@ -20,6 +20,8 @@ const CLASS_DEFAULTS: Record<string, Json> = {
   gptneox: GPT,
   qwen2: { eos_token: END, unk_token: END, pad_token: END },
   llama: { bos_token: "<s>", eos_token: "</s>", unk_token: "<unk>" },
+  gemma: { bos_token: "<bos>", eos_token: "<eos>", unk_token: "<unk>", pad_token: "<pad>" },
+  t5: { eos_token: "</s>", unk_token: "<unk>", pad_token: "<pad>" },
 };
 
 const tokenSchema = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]);

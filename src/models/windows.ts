@@ -1,7 +1,8 @@
-import { commonPrefixLength } from "../collections.js";
+import { commonPrefixLength, sum } from "../collections.js";
 import { InputError } from "../errors.js";
 import { rstrip } from "../python/text.js";
-import type { LoglikelihoodRequest } from "./model.js";
+import type { LoglikelihoodRequest, Model } from "./model.js";
+import type { Score } from "./onnx/token-model.js";
 import type { SpecialToken } from "./special-tokens.js";
 import type { Tokenizer } from "./tokenizer.js";
 
@@ -9,6 +10,13 @@ import type { Tokenizer } from "./tokenizer.js";
 export interface Window {
   ids: number[];
   scored: number;
+}
+
+export interface WindowRules {
+  /** Whether texts get the tokenizer's special tokens. Default: true. */
+  wraps?: boolean | undefined;
+  /** Whether contexts go to an encoder, which has a window of its own. */
+  hasEncoder?: boolean;
 }
 
 /** Turns the texts of scoring requests into windows of tokens, by lm-eval's rules. */
@@ -21,6 +29,7 @@ export class Windows {
     /** The token that stands before a text with no context. */
     private readonly prefix: SpecialToken,
     private readonly maxLength: number,
+    private readonly rules: WindowRules = {},
   ) {}
 
   pair(request: LoglikelihoodRequest): Window & { truncated: boolean } {
@@ -33,7 +42,7 @@ export class Windows {
       );
     }
     const ids = [...(context.length > 0 ? context : [this.prefix.id]), ...continuation];
-    const most = this.maxLength + 1;
+    const most = this.maxLength + (this.rules.hasEncoder ? continuation.length : 1);
     return { ids: ids.slice(-most), scored: continuation.length, truncated: ids.length > most };
   }
 
@@ -55,6 +64,8 @@ export class Windows {
     }
     if (this.last.context !== context) this.last = { context, ids: this.encode(rstrip(context)) };
     const { ids } = this.last;
+    if (this.rules.hasEncoder)
+      return [ids, this.tokenizer.encode(context.slice(rstrip(context).length) + continuation, false)];
     const whole = this.encode(context + continuation);
     // If a token spans the seam and leaves nothing past it, scoring starts where the two encodings part.
     const seam = whole.length > ids.length ? ids.length : commonPrefixLength(ids, whole);
@@ -62,6 +73,27 @@ export class Windows {
   }
 
   private encode(text: string): number[] {
-    return this.tokenizer.encode(text, !text.startsWith(this.prefix.text));
+    return this.tokenizer.encode(text, (this.rules.wraps ?? true) && !text.startsWith(this.prefix.text));
   }
+}
+
+/** The scoring half of a model that can `score` a window. */
+export function scoringMethods(windows: Windows, score: (window: Window) => Promise<Score>): Omit<Model, "generate"> {
+  return {
+    async loglikelihood(request) {
+      const window = windows.pair(request);
+      return { ...(await score(window)), tokens: window.scored, truncated: window.truncated };
+    },
+
+    async rolling({ text }) {
+      const blocks = windows.rolling(text);
+      const scores = await Promise.all(blocks.map(score));
+      return {
+        logprob: sum(scores.map(({ logprob }) => logprob)),
+        greedy: scores.every(({ greedy }) => greedy),
+        tokens: sum(blocks.map(({ scored }) => scored)),
+        truncated: false,
+      };
+    },
+  };
 }

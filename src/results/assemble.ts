@@ -3,10 +3,12 @@ import { compareText } from "../collections.js";
 import type { ContaminationReport } from "../decontamination/types.js";
 import { sha256 } from "../hash.js";
 import type { MetricModel } from "../metrics/neural/metric-model.js";
+import type { LanguageModel } from "../models/language-model.js";
 import { ENGINE } from "../models/onnx/identity.js";
 import type { SpecialToken } from "../models/special-tokens.js";
 import { VERSION } from "../package.js";
 import type { Run } from "../run/load.js";
+import { modelName } from "../run/model-spec.js";
 import type { Plan } from "../run/plan.js";
 import { countsOf } from "./contamination.js";
 import { leavesOf, totalGroup } from "./group-totals.js";
@@ -44,6 +46,13 @@ export interface Ingredients {
 
 const sortedRecord = <T>(entries: (readonly [string, T])[]): Record<string, T> =>
   Object.fromEntries(entries.toSorted(([a], [b]) => compareText(a, b)));
+
+/** A model that has no kind was described by a release that had only the CPU. */
+function placementOf(model: LanguageModel): Pick<Assay, "device" | "precision"> {
+  if (model.kind === "server" || model.kind === "own") return { device: null, precision: null };
+  const { device, precision } = model.placement ?? ENGINE;
+  return { device, precision };
+}
 
 const tokenInfo = (token: SpecialToken | undefined): Results["tokenizer_eos_token"] => [
   token?.text ?? null,
@@ -120,8 +129,7 @@ function assay({ run, identity, plan, summaries, metricModels, contamination }: 
       datasets: byTask(plan.tasks, ({ dataset }) => dataset),
       metrics: Object.fromEntries(metrics),
     },
-    device: ENGINE.device,
-    precision: ENGINE.precision,
+    ...placementOf(plan.model),
     onnxruntime: ENGINE.onnxruntime,
     seeds: plan.seeds,
     generation: byTask(plan.tasks, ({ generation }) => generation),
@@ -139,20 +147,22 @@ function assay({ run, identity, plan, summaries, metricModels, contamination }: 
 export function assembleResults(ingredients: Ingredients): Results {
   const { run, identity, plan, summaries } = ingredients;
   const { spec } = run;
-  const { name, commit, parameters, tokens, maxLength, chatTemplate } = plan.model;
+  const { commit, parameters, tokens, maxLength, chatTemplate, takesMessages } = plan.model;
+  const { device, precision } = placementOf(plan.model);
+  const name = modelName(spec);
   return {
     ...tables(ingredients),
     config: {
       model: spec.model,
       model_args: spec.model_args,
       model_num_parameters: parameters,
-      model_dtype: `torch.${ENGINE.precision}`,
+      model_dtype: precision && `torch.${precision}`,
       model_revision: spec.model_args.revision ?? "main",
       model_sha: commit ?? "",
       batch_size: spec.batch_size,
       batch_sizes: [],
-      device: ENGINE.device,
-      use_cache: null,
+      device,
+      use_cache: spec.use_cache ?? null,
       limit: spec.limit ?? null,
       bootstrap_iters: spec.bootstrap_iters,
       gen_kwargs: spec.gen_kwargs,
@@ -170,15 +180,15 @@ export function assembleResults(ingredients: Ingredients): Results {
     tokenizer_pad_token: tokenInfo(tokens.pad_token ?? tokens.unk_token ?? tokens.eos_token),
     tokenizer_eos_token: tokenInfo(tokens.eos_token),
     tokenizer_bos_token: tokenInfo(tokens.bos_token),
-    eot_token_id: tokens.eos_token.id,
-    max_length: maxLength,
+    eot_token_id: tokens.eos_token?.id ?? null,
+    max_length: Number.isFinite(maxLength) ? maxLength : null,
     task_hashes: Object.fromEntries(summaries.map(({ totals, hash }) => [totals.name, hash])),
     model_source: spec.model,
     model_name: name,
     model_name_sanitized: name.replace(/["<>:/|\\?*[\]]+/g, "__"),
     system_instruction: spec.system_instruction ?? null,
     system_instruction_sha: spec.system_instruction ? sha256(spec.system_instruction) : null,
-    fewshot_as_multiturn: spec.fewshot_as_multiturn ?? (chatTemplate === null ? null : true),
+    fewshot_as_multiturn: spec.fewshot_as_multiturn ?? (chatTemplate === null && !takesMessages ? null : true),
     chat_template: chatTemplate,
     chat_template_sha: chatTemplate && sha256(chatTemplate),
     total_evaluation_time_seconds: String((Date.now() - identity.startedAt) / 1000),

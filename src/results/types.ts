@@ -33,8 +33,9 @@ export interface Assay {
     datasets: Record<string, Omit<Dataset, "splits">>;
     metrics: Record<string, { model: string; commit: string | null; layers: number }>;
   };
-  device: string;
-  precision: string;
+  /** Null for a server or a module. */
+  device: string | null;
+  precision: string | null;
   onnxruntime: string;
   /** The seeds that were used, also where `--seed` left them open. */
   seeds: { sampling: number; fewshot: number };
@@ -102,8 +103,8 @@ export interface Results {
   tokenizer_pad_token: TokenInfo;
   tokenizer_eos_token: TokenInfo;
   tokenizer_bos_token: TokenInfo;
-  eot_token_id: number;
-  max_length: number;
+  eot_token_id: number | null;
+  max_length: number | null;
   task_hashes: Record<string, string>;
   model_source: string;
   model_name: string;

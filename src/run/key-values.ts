@@ -4,7 +4,7 @@ import { literalOrText } from "../python/literal.js";
 import { plain } from "../python/values.js";
 
 /** Keys whose values are names, even where they look like numbers, as a commit's hash can. */
-const NAME = /(^|\.)(pretrained|revision|model)$/;
+const NAME = /(^|\.)(pretrained|revision|model|subfolder|peft|api_key|auth_token)$/;
 
 /** Cuts at commas, and at spaces before a `key=`, outside brackets and quotes. */
 function pieces(text: string): string[] {

@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import { InputError, suggest } from "../errors.js";
 import { indexTasks } from "../tasks/catalogue.js";
 import { type Choice, chooseTasks, loadTasks, type Selection } from "../tasks/select.js";
 import type { Report } from "./events.js";
+import { isOwnModel } from "./model-spec.js";
 import type { RunSpec } from "./spec.js";
 
 /** A spec with its tasks loaded. */
@@ -36,6 +38,6 @@ export async function loadRun(spec: RunSpec, report: Report): Promise<ChosenRun>
     if (Object.keys(spec.gen_kwargs).length > 0 && config.metadata.fixed_generation)
       note(`${name} ignores --gen_kwargs, as in lm-eval.`);
   }
-  if (/16|half/.test(spec.model_args.dtype ?? "")) note(`The CPU computes in float32, not ${spec.model_args.dtype}.`);
-  return { ...run, choice };
+  const hooks = isOwnModel(spec.model) ? [...run.hooks, resolve(spec.cwd, spec.model)] : run.hooks;
+  return { ...run, hooks, choice };
 }

@@ -5,8 +5,16 @@ export interface ModelArgs {
   pretrained: string;
   /** A branch, tag or commit. Default: `main`. */
   revision?: string;
-  /** Accepted as in lm-eval. The CPU computes in float32 whatever it says. */
+  /** The folder of the repository that holds the checkpoint. */
+  subfolder?: string;
+  /** Another model or folder to take the tokenizer from. */
+  tokenizer?: string;
+  /** A LoRA adapter to lay over the model. */
+  peft?: string;
+  /** The precision on a GPU. The CPU computes in float32 whatever it says. */
   dtype?: string;
+  /** False leaves out the special tokens that the tokenizer puts around a text. */
+  add_bos_token?: boolean;
   /** The window, in tokens. Default: the model's own. */
   max_length?: number;
   /** Has no effect: a model's code never runs. */
@@ -32,9 +40,10 @@ export interface CorpusOptions {
 
 /** The command's flags, by the same names. Text that a flag takes, such as `"a=1,b=2"`, works here too. */
 export interface RunOptions extends Partial<CorpusOptions> {
-  /** The back end. Only `hf`, the default. */
+  /** The back end: `hf`, the default; a kind of server such as `local-completions`; or the path of a module. */
   model?: string;
-  model_args: ModelArgs | string | string[];
+  /** `ModelArgs` for `hf`. */
+  model_args?: ModelArgs | Record<string, unknown> | string | string[];
   /** Tasks, groups, tags, wildcards or task files. */
   tasks: string | string[];
   /** Folders of further task files. */
@@ -55,10 +64,14 @@ export interface RunOptions extends Partial<CorpusOptions> {
   /** Whether each shot is an exchange of its own. Default: true under a chat template. */
   fewshot_as_multiturn?: boolean;
   system_instruction?: string;
-  /** `auto`, the default, or `cpu`. */
+  /** `auto`, the default, `cpu`, `webgpu`, `cuda` or `cuda:N`. */
   device?: string;
   /** Recorded, and otherwise unused: the engine sizes its own steps. */
   batch_size?: number | string;
+  /** The most texts in one step. */
+  max_batch_size?: number;
+  /** For a server or a module: a name under which its responses are kept for later runs. */
+  use_cache?: string;
   /** Has no effect: no model's or data set's code runs. */
   trust_remote_code?: boolean;
   /** Where to write the results: a folder, a `.json` path or `s3://bucket/prefix`. Default: nowhere. */

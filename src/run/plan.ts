@@ -5,16 +5,18 @@ import type { Dataset } from "../datasets/fetch.js";
 import { readTable } from "../datasets/read.js";
 import { naming } from "../errors.js";
 import { hashJson } from "../hash.js";
-import { compileChat } from "../models/chat-template.js";
-import { type GenerationSettings, resolveGeneration, surprisesIn } from "../models/generation-settings.js";
+import { type Chat, compileChat } from "../models/chat-template.js";
+import { type GenerationSettings, surprisesIn } from "../models/generation-settings.js";
 import type { LanguageModel } from "../models/language-model.js";
 import type { Request } from "../models/model.js";
+import { dumps } from "../python/values.js";
 import type { Key, Objects, Pages } from "../store/objects.js";
 import { segmentEntries } from "../store/segments.js";
 import { buildQuestions, type Question } from "../tasks/questions.js";
 import type { Task } from "../tasks/task.js";
 import { type Chunk, Chunker, type Pending } from "./chunks.js";
 import type { Run } from "./load.js";
+import { generationFor, precisionNotes } from "./model-fit.js";
 import { responseFolder, scoped } from "./response-folder.js";
 
 export interface PlannedQuestion extends Question {
@@ -82,7 +84,12 @@ export async function planRun(
     sampling: spec.seeds.torch ?? randomInt(2 ** 32),
     fewshot: spec.seeds.fewshot ?? randomInt(2 ** 32),
   };
-  const chat = model.chatTemplate === null ? undefined : compileChat(model.chatTemplate, model.tokens, note);
+  const chat: Chat | undefined = model.takesMessages
+    ? (messages) => dumps(messages)
+    : model.chatTemplate === null
+      ? undefined
+      : compileChat(model.chatTemplate, model.tokens, note);
+  precisionNotes(spec, model).forEach(note);
   const requests = { total: 0, computed: 0, reused: 0 };
   const chunker = new Chunker(objects, { size: spec.chunk_size, isShared: options.isShared });
   /** Whether each request met so far in a folder has a stored response. Tasks on one data set share a folder. */
@@ -94,8 +101,7 @@ export async function planRun(
 
   async function planTask(task: Task, { splits, ...dataset }: Dataset): Promise<TaskPlan> {
     const { name, config } = task;
-    const isGenerative = config.output_type === "generate_until";
-    const generation = isGenerative ? resolveGeneration(config.generation_kwargs!, model, "generation_kwargs") : null;
+    const generation = generationFor(task, model);
     const noteOnTask = (text: string): void => note(`${name}: ${text}`);
     if (generation) surprisesIn(generation, config.generation_kwargs!).forEach(noteOnTask);
     const { available, size, floats, questions } = await buildQuestions(task, {

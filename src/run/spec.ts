@@ -6,12 +6,15 @@ import type { CorpusSpec } from "../decontamination/corpus.js";
 import { blaming, InputError, suggest, validate } from "../errors.js";
 import { decodeText } from "../files.js";
 import type { MetricModelOptions, NeuralMetric } from "../metrics/neural/metric-model.js";
-import { resolveGeneration } from "../models/generation-settings.js";
-import type { LanguageModelOptions } from "../models/language-model.js";
+import type { Json } from "../models/checkpoint.js";
+import { resolveForServer, resolveGeneration } from "../models/generation-settings.js";
+import { isServer } from "../models/server/settings.js";
 import { textOrList } from "../schemas.js";
+import { hideSecrets } from "../secrets.js";
 import { isS3 } from "../store/open.js";
 import { CORPUS_OPTIONS, corpusOptions, readCorpusSpec } from "./corpus-spec.js";
 import { parseKeyValues } from "./key-values.js";
+import { isLocalModel, readModelArgs } from "./model-spec.js";
 import { CHECK_OPTIONS, type CorpusOptions, type RunOptions } from "./options.js";
 
 const name = z.string().min(1);
@@ -40,18 +43,9 @@ const optionsSchema = z.strictObject({
   bootstrap_iters: z.int().nonnegative().default(100_000),
   fresh: z.boolean().default(false),
   chunk_size: z.int().positive().optional(),
+  max_batch_size: z.int().positive().optional(),
+  use_cache: name.optional(),
   ...corpusOptions.shape,
-});
-
-const modelArgsSchema = z.strictObject({
-  pretrained: name,
-  revision: name.optional(),
-  dtype: z
-    .string()
-    .regex(/^(auto|(torch\.)?(float(16|32)?|bfloat16|half))$/, "expected auto, float32, float16 or bfloat16")
-    .optional(),
-  max_length: z.int().positive().optional(),
-  trust_remote_code: z.boolean().optional(),
 });
 
 const metricArgsSchema = z.strictObject({
@@ -64,9 +58,8 @@ const metricArgsSchema = z.strictObject({
 
 const samplesSchema = z.record(z.string(), z.array(z.int().nonnegative()).min(1));
 const RESCORING = ["tasks", "include_path", "metric_args", "output_path", "log_samples", ...CORPUS_OPTIONS];
-/** What stands for the model in a run that only checks for contamination. */
+/** What stands for the model in options that name none, as those of a check for contamination. */
 const NO_MODEL = "decontamination";
-const MODELS = ["hf", "hf-auto", "huggingface"];
 
 type Options = z.output<typeof optionsSchema>;
 
@@ -77,7 +70,7 @@ export interface RunSpec
     "model_args" | "tasks" | "include_path" | "samples" | "seed" | "gen_kwargs" | "metric_args" | keyof CorpusOptions
   > {
   cwd: string;
-  model_args: z.output<typeof modelArgsSchema>;
+  model_args: Json;
   tasks: string[];
   include_path: string[];
   samples: Record<string, number[]> | undefined;
@@ -94,9 +87,10 @@ function readKeyValues(given: Options["model_args"], option: string): Record<str
 }
 
 /** Each task checks these again with its own, but a task that ignores them would let a mistyped one pass. */
-function readGenKwargs(given: Options["gen_kwargs"]): Record<string, unknown> {
+function readGenKwargs({ gen_kwargs: given, model }: Options): Record<string, unknown> {
   const kwargs = readKeyValues(given, "--gen_kwargs");
-  resolveGeneration({ temperature: 1, ...kwargs }, { generationConfig: {}, maxLength: Infinity }, "--gen_kwargs");
+  if (isServer(model)) resolveForServer(kwargs, Infinity, undefined, "--gen_kwargs");
+  else resolveGeneration({ temperature: 1, ...kwargs }, { generationConfig: {}, maxLength: Infinity }, "--gen_kwargs");
   return kwargs;
 }
 
@@ -125,14 +119,10 @@ function checkCombination(options: Options): void {
   const refuse = (isWrong: boolean | undefined, message: string): void => {
     if (isWrong) throw new InputError(message);
   };
-  const { model, device, batch_size } = options;
+  const { device, batch_size } = options;
   refuse(
-    !MODELS.includes(model),
-    `The back end "${model}" is not supported; use --model hf --model_args pretrained=NAME.`,
-  );
-  refuse(
-    !["auto", "cpu"].includes(device),
-    `The device "${device}" is not supported; use --device cpu, or leave it out.`,
+    !/^(auto|cpu|webgpu|cuda(:\d+)?)$/.test(device),
+    `The device "${device}" is not supported; use auto, cpu, webgpu, cuda or cuda:N.`,
   );
   refuse(
     !/^([1-9]\d*|auto(:\d+)?)$/.test(`${batch_size}`),
@@ -170,12 +160,15 @@ export function parseSpec(given: RunOptions, cwd: string): RunSpec {
   return {
     ...rest,
     cwd,
-    model_args: validate(modelArgsSchema, readKeyValues(options.model_args, "--model_args"), "--model_args"),
+    model_args: readModelArgs(
+      { model: options.model, model_args: readKeyValues(options.model_args, "--model_args"), cwd },
+      Boolean(options.apply_chat_template),
+    ),
     tasks: tasks.map((task) => task.trim()).filter(Boolean),
     include_path: listOf(options.include_path).map((folder) => resolve(cwd, folder)),
     samples: readSamples(options.samples, cwd),
     seeds: readSeeds(seeds),
-    gen_kwargs: readGenKwargs(options.gen_kwargs),
+    gen_kwargs: readGenKwargs(options),
     metric_args: {
       bleurt: { model: metrics["bleurt.model"], revision: metrics["bleurt.revision"] },
       bert_score: {
@@ -208,7 +201,10 @@ export function respecify(spec: RunSpec, changes: Partial<RunOptions>, cwd: stri
   const keys = checkKeys(changes, RESCORING, "cannot change when rescoring").map((key) =>
     CORPUS_OPTIONS.includes(key) ? "decontamination" : key,
   );
-  const given = parseSpec({ ...changes, model_args: spec.model_args, tasks: changes.tasks ?? spec.tasks }, cwd);
+  const given = parseSpec(
+    { ...changes, model_args: { pretrained: NO_MODEL }, tasks: changes.tasks ?? spec.tasks },
+    cwd,
+  );
   if (given.output_path && !isS3(given.output_path)) given.output_path = resolve(cwd, given.output_path);
   given.tasks = given.tasks.map((task) => (/\.ya?ml$/.test(task) ? resolve(cwd, task) : task));
   for (const [metric, own] of Object.entries(given.metric_args) as [NeuralMetric, MetricModelOptions][])
@@ -216,8 +212,7 @@ export function respecify(spec: RunSpec, changes: Partial<RunOptions>, cwd: stri
   return { ...spec, ...Object.fromEntries(keys.map((key) => [key, given[key as keyof RunSpec]])), fresh: false };
 }
 
-export function modelOptions({ model_args, apply_chat_template }: RunSpec): LanguageModelOptions {
-  const { pretrained, revision = "main", max_length: maxLength } = model_args;
-  const chatTemplate = apply_chat_template === true ? "default" : apply_chat_template || undefined;
-  return { pretrained, revision, maxLength, chatTemplate };
+/** The variables that hold the secrets which `parseSpec` has left out. */
+export function secretsOf({ model = "hf", model_args = {} }: RunOptions): Record<string, string> {
+  return isLocalModel(model) ? {} : hideSecrets(readKeyValues(model_args as Json, "--model_args")).env;
 }

@@ -6,9 +6,10 @@ import type { Basis, Job } from "../job/job.js";
 import { openOutput, type StoredReport } from "../results/publish.js";
 import { findRun, type RunRecord } from "../run/ledger.js";
 import type { ChosenRun } from "../run/load.js";
+import { modelName } from "../run/model-spec.js";
 import type { DecontaminateOptions, EvaluateOptions, RescoreOptions, RunOptions, SiteOptions } from "../run/options.js";
 import { originIn } from "../run/origin.js";
-import { parseCheck, parseSpec, type RunSpec, respecify } from "../run/spec.js";
+import { parseCheck, parseSpec, type RunSpec, respecify, secretsOf } from "../run/spec.js";
 import type { RunStatus } from "../run/status.js";
 import { isS3 } from "../store/open.js";
 import { type Evaluation, finishedRun, seeingThrough } from "./finished.js";
@@ -25,6 +26,12 @@ const PRELOAD_HEAD_START_MS = 300;
 export function runOptions<T extends SiteOptions>(options: T): Omit<T, keyof SiteOptions> {
   const { store: _store, worker_wait: _wait, onProgress: _report, signal: _signal, ...own } = options;
   return own;
+}
+
+interface Extras {
+  basis?: Basis;
+  /** Variables for the model's process, if that is on this machine. */
+  secrets?: Record<string, string>;
 }
 
 type Loaded = ChosenRun & Pick<Job, "corpus">;
@@ -52,7 +59,7 @@ async function propose(site: Site, run: Loaded, startedAt: number, basis?: Basis
   ]);
   if (job.isShipped) await shipFiles(job, site.objects.store);
   const key = await site.objects.put(job);
-  const what = { model: spec.model_args.pretrained, tasks: spec.tasks };
+  const what = { model: modelName(spec), tasks: spec.tasks };
   return {
     record: { ...origin, ...what, workflowId: workflowIdOf(spec, key), job: key, startedAt },
     names: [...groups.toReversed(), ...tasks].map(({ name }) => name),
@@ -74,11 +81,11 @@ async function submit(site: Site, spec: RunSpec, basis?: Basis): Promise<RunReco
   return submitToCluster(site, proposal);
 }
 
-async function runHere(site: Site, spec: RunSpec, basis?: Basis): Promise<RunRecord> {
+async function runHere(site: Site, spec: RunSpec, { basis, secrets }: Extras): Promise<RunRecord> {
   const startedAt = Date.now();
   // A mistake in a task is told before any server starts.
   const run = await load(site, spec);
-  const models = new ModelHost();
+  const models = new ModelHost(secrets);
   let isOver = false;
   async function prepare(): Promise<typeof import("./embedded.js")> {
     const preloading = (
@@ -101,15 +108,15 @@ async function runHere(site: Site, spec: RunSpec, basis?: Basis): Promise<RunRec
   }
 }
 
-async function seeThrough(site: Site, spec: RunSpec, basis?: Basis): Promise<Evaluation> {
-  if (!site.isCluster) return finishedRun(site, await runHere(site, spec, basis));
-  return awaitRun(site, await submit(site, spec, basis), spec);
+async function seeThrough(site: Site, spec: RunSpec, extras: Extras = {}): Promise<Evaluation> {
+  if (!site.isCluster) return finishedRun(site, await runHere(site, spec, extras));
+  return awaitRun(site, await submit(site, spec, extras.basis), spec);
 }
 
 /** These throw only an `InputError` or an `IncompleteRunError`. */
 export function runEvaluation<T>(options: EvaluateOptions, use: (evaluation: Evaluation) => Promise<T>): Promise<T> {
   return seeingThrough(options, async (site) =>
-    use(await seeThrough(site, parseSpec(runOptions(options), process.cwd()))),
+    use(await seeThrough(site, parseSpec(runOptions(options), process.cwd()), { secrets: secretsOf(options) })),
   );
 }
 
@@ -145,11 +152,9 @@ export function rescoreRun<T>(
     const changes: Partial<RunOptions> = runOptions(options);
     const here = process.cwd();
     return use(
-      await seeThrough(
-        site,
-        respecify({ ...spec, cwd: isFolder(spec.cwd) ? spec.cwd : here }, changes, here),
-        finished.scored().basis,
-      ),
+      await seeThrough(site, respecify({ ...spec, cwd: isFolder(spec.cwd) ? spec.cwd : here }, changes, here), {
+        basis: finished.scored().basis,
+      }),
     );
   });
 }

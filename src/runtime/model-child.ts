@@ -1,9 +1,11 @@
 /** The process in which one model runs, so that a crash or a hang in native code costs an attempt and not the worker. */
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf, RequestFailure } from "../errors.js";
 import type { TextPair } from "../metrics/definitions.js";
 import type { MetricModel } from "../metrics/neural/metric-model.js";
 import type { LanguageModel } from "../models/language-model.js";
-import { ask, type Request } from "../models/model.js";
+import { ask, type Model, type Request } from "../models/model.js";
+import type { LoadOptions } from "../models/onnx/onnx-model.js";
+import { withoutSecrets } from "../secrets.js";
 import type { Fault, FromChild, Served, ToChild } from "./model-protocol.js";
 
 type Serve = (batch: number, items: unknown[]) => Promise<void>;
@@ -12,7 +14,10 @@ type Draft = NonNullable<FromChild["drafts"]>[number];
 const DRAFT_EVERY_MS = 500;
 
 const send = (message: FromChild): void => void process.send!(message, () => undefined);
-const faultOf = (error: unknown): Fault => ({ message: messageOf(error), isInput: error instanceof InputError });
+const faultOf = (error: unknown): Fault => ({
+  message: withoutSecrets(messageOf(error)),
+  isInput: error instanceof InputError,
+});
 
 const unsent: NonNullable<FromChild["results"]> = [];
 
@@ -21,11 +26,20 @@ function deliver(batch: number, index: number, result: unknown): void {
   if (unsent.push([batch, index, result]) === 1) process.nextTick(() => send({ results: unsent.splice(0) }));
 }
 
-async function serveLanguageModel(description: LanguageModel): Promise<Serve> {
-  const { loadOnnxModel } = await import("../models/onnx/onnx-model.js");
+async function loadLanguageModel(description: LanguageModel, options: LoadOptions): Promise<Model> {
+  if (description.kind === "server")
+    return (await import("../models/server/server-model.js")).loadServerModel(description, options);
+  if (description.kind === "own") return (await import("../models/own-model.js")).loadOwnModel(description, options);
+  return (await import("../models/onnx/onnx-model.js")).loadOnnxModel(description, options);
+}
+
+async function serveLanguageModel(description: LanguageModel, shortages: number): Promise<Serve> {
   const unfinished = new Set<{ batch: number; index: number; draft(): number[] }>();
   let draftedAt = 0;
+  let isLoaded = false;
   function onStep(_: number, underWay: number): void {
+    // Until the model has loaded, steps are those of its check.
+    if (!isLoaded) return;
     send({ underWay });
     if (performance.now() - draftedAt < DRAFT_EVERY_MS) return;
     draftedAt = performance.now();
@@ -33,14 +47,16 @@ async function serveLanguageModel(description: LanguageModel): Promise<Serve> {
     send({ drafts: all.filter(([, , ids]) => ids.length > 0) });
   }
   const onFailure = (error: unknown): void => send({ fatal: faultOf(error) });
-  const model = await loadOnnxModel(description, { onStep, onFailure });
+  const model = await loadLanguageModel(description, { onStep, onFailure, shortages });
+  isLoaded = true;
 
   async function answer(request: Request, batch: number, index: number): Promise<void> {
     const text = { batch, index, draft: (): number[] => [] };
     try {
       deliver(batch, index, await ask(model, request, (draft) => unfinished.add(Object.assign(text, { draft }))));
     } catch (error) {
-      if (error instanceof InputError) send({ refused: { ...faultOf(error), batch, index } });
+      if (error instanceof InputError || error instanceof RequestFailure)
+        send({ refused: { ...faultOf(error), batch, index } });
       else onFailure(error);
     }
     unfinished.delete(text);
@@ -65,12 +81,12 @@ async function serveMetricModel(description: MetricModel): Promise<Serve> {
   };
 }
 
-const load = (model: Served): Promise<Serve> =>
-  "metric" in model ? serveMetricModel(model) : serveLanguageModel(model);
+const load = (model: Served, shortages: number): Promise<Serve> =>
+  "metric" in model ? serveMetricModel(model) : serveLanguageModel(model, shortages);
 
 let loading: Promise<Serve>;
 process.on("message", (message: ToChild) => {
-  if ("model" in message) loading = load(message.model);
+  if ("model" in message) loading = load(message.model, message.shortages);
   loading
     .then((serve) => ("items" in message ? serve(message.batch, message.items) : send({})))
     .catch((error: unknown) => send({ fatal: faultOf(error) }));

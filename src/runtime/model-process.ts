@@ -17,6 +17,15 @@ export interface BatchOptions<Result> {
   signal: AbortSignal;
 }
 
+export interface ProcessOptions {
+  env: Record<string, string>;
+  /** How often this model has run out of memory before, and whom to tell if it does again. */
+  shortages: number;
+  onShortage(): void;
+}
+
+const SHORTAGE = /(out|lack) of (device )?memory|OUT_OF_\w*MEMORY|bad_alloc|failed to allocate|allocation failed/i;
+
 interface Batch extends BatchOptions<never> {
   left: number;
   settle(error?: Error): void;
@@ -31,11 +40,15 @@ export class ModelProcess {
   private sent = 0;
   private hasLoaded = false;
 
-  constructor(readonly model: Served) {
+  constructor(
+    readonly model: Served,
+    private readonly options: ProcessOptions,
+  ) {
     const role = "metric" in model ? model.metric : "model";
     const seconds = Number(process.env.LM_ASSAY_STALL_SECONDS) || STALL_SECONDS["metric" in model ? "metric" : "model"];
     this.child = fork(built("src/runtime/model-child.js"), [role], {
       execArgv: [],
+      env: { ...process.env, ...options.env },
       // JSON would turn a log-likelihood of minus infinity into null.
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],
@@ -57,7 +70,7 @@ export class ModelProcess {
         this.fail({ message: `The ${role} process hung: it made no progress for ${seconds} s`, isInput: false });
     };
     this.watchdog = setTimeout(onSilence, Math.min(seconds * 1000, LONGEST_TIMER_MS));
-    this.send({ model });
+    this.send({ model, shortages: options.shortages });
   }
 
   run(items: unknown[], options: BatchOptions<never>): Promise<void> {
@@ -91,6 +104,7 @@ export class ModelProcess {
   }
 
   private fail({ message, isInput }: Fault): void {
+    if (!this.hasEnded && SHORTAGE.test(message)) this.options.onShortage();
     if (this.hasLoaded) this.end(new Crash(message, isInput));
     else this.end(isInput ? new InputError(message) : new Error(message));
   }

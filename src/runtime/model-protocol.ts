@@ -9,7 +9,7 @@ export type ItemOf<M extends Served> = M extends MetricModel ? TextPair : Reques
 export type ResultOf<M extends Served> = M extends MetricModel ? number : Response;
 
 /** The first message to the child is its model. */
-export type ToChild = { model: Served } | { batch: number; items: unknown[] };
+export type ToChild = { model: Served; shortages: number } | { batch: number; items: unknown[] };
 
 export interface Fault {
   message: string;

@@ -1,11 +1,11 @@
 import { fetchDataset } from "../datasets/fetch.js";
 import { InputError, messageOf, naming } from "../errors.js";
 import { fetchMetricModel } from "../metrics/neural/metric-model.js";
-import { fetchLanguageModel } from "../models/language-model.js";
+import { fetchModelOf } from "../run/fetch-model.js";
 import { loadRun } from "../run/load.js";
 import type { EvaluateOptions } from "../run/options.js";
 import { scorersOf } from "../run/scoring.js";
-import { modelOptions, parseSpec } from "../run/spec.js";
+import { parseSpec } from "../run/spec.js";
 import { runOptions } from "./evaluate.js";
 import { sourcesAt, withSite } from "./site.js";
 import { findTemporal } from "./temporal-binary.js";
@@ -28,7 +28,8 @@ export async function prefetch(options: EvaluateOptions): Promise<Fetched[]> {
       (kind: Fetched["kind"]) =>
       ({ name, commit }: Omit<Fetched, "kind">): Fetched => ({ kind, name, commit });
     const settled = await Promise.allSettled([
-      fetchLanguageModel(modelOptions(spec), sources).then(as("model")),
+      // The machine that fetches need not have the device.
+      fetchModelOf({ ...spec, device: "cpu" }, sources).then(as("model")),
       ...tasks.map(async ({ name, dataset }) => {
         const { path, commit } = await naming(`Task ${name}`, () => fetchDataset(dataset, sources));
         return as("data set")({ name: dataset.dataFiles ? name : path, commit });

@@ -1,9 +1,10 @@
 import { Hub } from "../hub/hub.js";
 import { hubSettings } from "../hub/settings.js";
-import { fetchLanguageModel, type LanguageModel } from "../models/language-model.js";
+import type { LanguageModel } from "../models/language-model.js";
+import { fetchModelOf } from "../run/fetch-model.js";
 import type { Run } from "../run/load.js";
+import { isLocalModel } from "../run/model-spec.js";
 import { responseFolder } from "../run/response-folder.js";
-import { modelOptions } from "../run/spec.js";
 import type { Store } from "../store/store.js";
 
 /**
@@ -15,9 +16,10 @@ export async function modelToPreload(
   store: Store,
   local: Store,
 ): Promise<LanguageModel | undefined> {
+  if (!isLocalModel(spec.model)) return undefined;
   try {
     const hub = new Hub({ ...(await hubSettings()), offline: true });
-    const model = await fetchLanguageModel(modelOptions(spec), { hub, store: local, cwd: spec.cwd });
+    const model = await fetchModelOf(spec, { hub, store: local, cwd: spec.cwd });
     if (spec.fresh) return model;
     // Where only fetching will tell a data set's config, any response of the model may be to it.
     const folders = tasks.map(({ dataset: { path, name, dataFiles } }) =>

@@ -4,18 +4,20 @@ import { type Dataset, fetchDataset } from "../datasets/fetch.js";
 import type { Phrases } from "../decontamination/phrases.js";
 import type { ScanPlan } from "../decontamination/plan.js";
 import { InputError, naming } from "../errors.js";
+import { hashJson } from "../hash.js";
 import type { Job } from "../job/job.js";
 import { unpackDataset, unpackHooks } from "../job/unpack.js";
 import { fetchMetricModel, type MetricModel, type NeuralMetric } from "../metrics/neural/metric-model.js";
-import { fetchLanguageModel, type LanguageModel } from "../models/language-model.js";
+import type { LanguageModel } from "../models/language-model.js";
 import { VERSION } from "../package.js";
 import { type Output, openOutput } from "../results/publish.js";
 import type { Report } from "../run/events.js";
+import { fetchModelOf } from "../run/fetch-model.js";
 import { Ledger, type RunRecord } from "../run/ledger.js";
 import { loadChoice, type Run } from "../run/load.js";
+import { isLocalModel, isOwnModel } from "../run/model-spec.js";
 import type { Plan } from "../run/plan.js";
 import { freshScope } from "../run/response-folder.js";
-import { modelOptions } from "../run/spec.js";
 import type { Key, Objects } from "../store/objects.js";
 import { isS3 } from "../store/open.js";
 import type { ModelHost } from "./model-host.js";
@@ -27,8 +29,9 @@ export interface RunContext {
   record: RunRecord;
   job: Job;
   ledger: Ledger;
-  /** The folder below those of responses and scores that the run keeps to, if it ignores earlier work. */
+  /** The folder that the run keeps to if it ignores earlier work: below those of scores and findings, and of responses. */
   scope: string | null;
+  responseScope: string | null;
   objects: Objects;
   models: ModelHost;
   report: Report;
@@ -56,14 +59,22 @@ export async function runContext(site: Site, models: ModelHost, record: RunRecor
   const ledger = new Ledger(objects, record.runId);
   const sources = await sourcesAt(site, spec.cwd);
 
-  const load = memoize(async (): Promise<Run> => {
-    if (loaded) return loaded;
+  /** Brings the user's code to this machine. A finished run's is never run again. */
+  const locator = memoize(async (): Promise<(path: string) => string> => {
     if (await ledger.outcome.read()) throw new InputError(`Run ${record.runId} has finished; start another.`);
-    return loadChoice(spec, job.choice, isShipped ? await unpackHooks(job, objects.store, home.cache) : undefined);
+    return isShipped ? unpackHooks(job, objects.store, home.cache) : (path) => path;
   });
-  const model = memoize((commit?: string | null) =>
-    fetchLanguageModel({ ...modelOptions(spec), ...(commit && { revision: commit }) }, sources),
-  );
+  const load = memoize(async (): Promise<Run> => loaded ?? loadChoice(spec, job.choice, await locator()));
+  const model = memoize(async (like?: LanguageModel) => {
+    const hash = hashJson(Object.values(job.hookFiles));
+    return fetchModelOf(spec, sources, {
+      like,
+      code: isOwnModel(spec.model) ? { hash, locate: await locator() } : undefined,
+    });
+  });
+  const freshness = spec.fresh ? freshScope(record.runId) : null;
+  // Nothing shows whether a server or a module still gives the same answers.
+  const isUnverified = !isLocalModel(spec.model) && !spec.use_cache;
   const metricModel = memoize((metric: NeuralMetric, commit?: string | null) =>
     fetchMetricModel(metric, { ...spec.metric_args[metric], ...(commit && { revision: commit }) }, sources),
   );
@@ -72,7 +83,8 @@ export async function runContext(site: Site, models: ModelHost, record: RunRecor
     record,
     job,
     ledger,
-    scope: job.basis?.scope ?? (spec.fresh ? freshScope(record.runId) : null),
+    scope: freshness,
+    responseScope: job.basis?.scope ?? (isUnverified ? freshScope(record.runId) : freshness),
     objects,
     models,
     report,
@@ -87,7 +99,7 @@ export async function runContext(site: Site, models: ModelHost, record: RunRecor
     }),
     async localModel<M extends Served>(wanted: M) {
       if (!isShipped) return wanted;
-      const own = await ("metric" in wanted ? metricModel(wanted.metric, wanted.commit) : model(wanted.commit));
+      const own = await ("metric" in wanted ? metricModel(wanted.metric, wanted.commit) : model(wanted));
       if (own.identity === wanted.identity) return own as M;
       throw new Error(`The workers' copies of ${wanted.name}, or their ONNX Runtimes, differ; make them equal`);
     },

@@ -27,7 +27,7 @@ export class Hook {
 
 const EXTENSIONS = [".ts", ".mts", ".js", ".mjs", ".cjs"];
 
-async function importHooks(path: string): Promise<Record<string, unknown>> {
+export async function importModule(path: string): Promise<Record<string, unknown>> {
   if (isBuiltIn(path)) return import(pathToFileURL(path).href);
   // Node 20 cannot import TypeScript, and would keep a module that has been edited since an earlier run.
   const { createJiti } = await import("jiti");
@@ -51,7 +51,7 @@ export function hookLoader(
 ): (config: unknown) => Promise<unknown> {
   const load = memoize((path: string) => {
     onLoad(path);
-    return blaming(`${path} cannot be loaded`, () => importHooks(path));
+    return blaming(`${path} cannot be loaded`, () => importModule(path));
   });
 
   async function hookFor(folder: string, target: string): Promise<Hook> {

@@ -32,7 +32,11 @@ test.each([
   ["--samples for another task", [...PYTHIA, ...OWN, "--samples", '{"fda": [1]}'], "not a selected task"],
   ["an output path inside a file", [...PYTHIA, ...OWN, "--output_path", join(folder, "own.yaml/out")], "is a file"],
   ["a missing model folder", model("./gone"), "neither a folder nor a name on the Hub"],
-  ["an unsupported architecture", model(folderWith({ "config.json": '{"model_type": "t5"}' })), 'architecture "t5"'],
+  [
+    "an unsupported architecture",
+    model(folderWith({ "config.json": '{"model_type": "rwkv"}' })),
+    'architecture "rwkv"',
+  ],
   ["a chat template that the model lacks", [...PYTHIA, ...OWN, "--apply_chat_template"], "has no chat template"],
   ["a broken task file", task({ keys: "description: [" }), "fix the YAML"],
   [

@@ -51,7 +51,7 @@ function safetensors(weights, shapes) {
 }
 
 /** Token 0 ends a text; the others are the letters a to k. */
-const TOKENIZER = {
+export const TOKENIZER = {
   added_tokens: [{ id: 0, content: "<|endoftext|>", special: true }],
   normalizer: null,
   pre_tokenizer: null,

@@ -2,10 +2,11 @@ import fc from "fast-check";
 import { argmax, range, sum } from "../../src/collections.js";
 import { Completion } from "../../src/models/completion.js";
 import { resolveGeneration } from "../../src/models/generation-settings.js";
-import { fetchLanguageModel } from "../../src/models/language-model.js";
+import { fetchLocalModel } from "../../src/models/local-model.js";
 import { CpuAttention } from "../../src/models/onnx/cpu-attention.js";
 import { DecoderSession } from "../../src/models/onnx/decoder-session.js";
 import { Engine } from "../../src/models/onnx/engine.js";
+import { Layers } from "../../src/models/onnx/layers.js";
 import { loadOnnxModel } from "../../src/models/onnx/onnx-model.js";
 import { Tokenizer } from "../../src/models/tokenizer.js";
 import { folderWith } from "../support/files.js";
@@ -14,14 +15,14 @@ import { CONFIG, tinyQwen, VOCABULARY } from "../support/tiny-qwen.js";
 
 const qwen = tinyQwen();
 const fetchModel = async (pretrained, options) =>
-  fetchLanguageModel({ pretrained, revision: "main", ...options }, await sources());
+  fetchLocalModel({ pretrained, revision: "main", ...options }, await sources());
 const model = await fetchModel(qwen.folder);
 const tokenizer = await Tokenizer.load(model.tokenizer);
 const settings = (kwargs) => resolveGeneration(kwargs, model, "test");
 
-async function engineWith(options, laneBytes = 1e6, { decoder, weights } = model) {
+async function engineWith(options, laneBytes = 1e6, { network: { decoder }, weights } = model) {
   const attention = new CpuAttention(decoder, laneBytes);
-  return new Engine(await DecoderSession.open(decoder, weights, attention), options);
+  return new Engine(await DecoderSession.open(decoder, await Layers.over(weights, "model."), attention), options);
 }
 
 function naiveScore({ ids, scored }, read) {
@@ -57,7 +58,7 @@ test.each([8, 6])(
     });
     const scenario = fc.record({
       stems: fc.tuple(tokens(40, 60), tokens(1, 30)),
-      waves: fc.array(fc.array(job, { minLength: 1, maxLength: 14, size: "max" }), { minLength: 1, maxLength: 2 }),
+      waves: fc.array(fc.array(job, { minLength: 1, maxLength: 14, size: "max" }), { minLength: 1, max_length: 2 }),
       stepTokens: fc.constantFrom(1, 7, 32, 256),
       laneBytes: fc.constantFrom(1, 50_000, 1e7),
     });
@@ -109,7 +110,7 @@ test("a text that repeats itself takes fewer steps than tokens, and its progress
 });
 
 test("a model flags prompts that it cuts and answers that it ends", async () => {
-  const short = await loadOnnxModel(await fetchModel(qwen.folder, { maxLength: 8 }));
+  const short = await loadOnnxModel(await fetchModel(qwen.folder, { max_length: 8 }));
   const whole = await short.loglikelihood({ context: "abcdefg", continuation: "hi" });
   const cut = await short.loglikelihood({ context: "kkabcdefg", continuation: "hi" });
   expect([whole.truncated, cut.truncated, cut.logprob]).toEqual([false, true, expect.closeTo(whole.logprob, 5)]);
@@ -126,9 +127,9 @@ describe("a checkpoint", () => {
 
   test.each([
     ["another architecture", withConfig({ model_type: "mamba" }), 'architecture "mamba"'],
-    ["rope scaling", withConfig({ rope_scaling: { type: "yarn" } }), "yarn rope scaling"],
-    ["a sliding window", withConfig({ use_sliding_window: true }), "use_sliding_window"],
-    ["quantised weights", withConfig({ quantization_config: {} }), "quantised"],
+    ["rope scaling", withConfig({ rope_scaling: { type: "dynamic" } }), "dynamic rope scaling"],
+    ["layers of another kind", withConfig({ use_sliding_window: true, layer_types: ["a", "b"] }), "layer_types"],
+    ["quantised weights", withConfig({ quantization_config: { quant_method: "awq" } }), "quantised by awq"],
     ["more layers than weights", withConfig({ num_hidden_layers: 3 }), "lacks the weight layers.2"],
     [
       "a cut-off file",
@@ -149,6 +150,6 @@ describe("a checkpoint", () => {
     const identity = async (folder, options) => (await fetchModel(folder, options)).identity;
     expect(await identity(folderWith(qwen.files))).toBe(model.identity);
     expect(await identity(tinyQwen(2).folder)).not.toBe(model.identity);
-    expect(await identity(qwen.folder, { maxLength: 9 })).not.toBe(model.identity);
+    expect(await identity(qwen.folder, { max_length: 9 })).not.toBe(model.identity);
   });
 });

@@ -75,7 +75,7 @@ test("BLEURT's default is fetched from its safetensors branch, needs only a voca
   const files = {};
   for (const name of ["config.json", "vocab.txt", "model.safetensors"])
     files[`Elron/bleurt-base-512/${name}`] = readFileSync(await checkpoint.fetch(name));
-  const server = await serveHub({ "refs/pr/1": folderWith(files) });
+  const server = await serveHub({ main: folderWith(files) });
   const hub = new Hub({ endpoint: server.url, cache: folderWith(), offline: false });
   const models = [
     await fetchMetricModel("bleurt", {}, { ...real, hub }).finally(server.close),

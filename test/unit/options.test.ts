@@ -42,7 +42,7 @@ test.each([
   [{ model_args: "pretrained=m,dtype=int8" }, "dtype is not valid"],
   [{ metric_args: "bertscore.model=x" }, 'did you mean "bert_score.model"?'],
   [{ model: "vllm" }, 'back end "vllm"'],
-  [{ device: "cuda" }, 'device "cuda"'],
+  [{ device: "mps" }, 'device "mps"'],
   [{ limit: 0 }, "limit is not valid"],
   [{ limit: 1, samples: { a: [0] } }, "exclude each other"],
   [{ samples: '{"a": [-1]}' }, "--samples"],

@@ -32,7 +32,8 @@ async function loadWordPiece(path: string): Promise<Tokenizer> {
 
 /** The regression output for every token; only that of `[CLS]` is read. */
 const regression: Head = (layers, hidden) => {
-  if (layers.shape("classifier.weight")[0] !== 1) throw new InputError("BLEURT needs a model with one output.");
+  if (layers.weights.get("classifier.weight").shape[0] !== 1)
+    throw new InputError("BLEURT needs a model with one output.");
   return layers.linear("classifier", layers.graph.op("Tanh", [layers.linear("pooler.dense", hidden)]));
 };
 

@@ -30,8 +30,6 @@ export interface MetricModel {
 }
 
 const BLEURT = "Elron/bleurt-base-512";
-/** The main branch has only a pickle; the Hub's conversion to safetensors is this pull request. */
-const BLEURT_REVISION = "refs/pr/1";
 const DEFAULT_MODELS: Record<NeuralMetric, string> = { bleurt: BLEURT, bert_score: "FacebookAI/roberta-large" };
 
 /** The layers that BERTScore's authors found best. */
@@ -68,11 +66,7 @@ export async function fetchMetricModel(
   sources: CheckpointSources,
 ): Promise<MetricModel> {
   const name = options.model ?? DEFAULT_MODELS[metric];
-  const checkpoint = await Checkpoint.open(
-    name,
-    options.revision ?? (name === BLEURT ? BLEURT_REVISION : "main"),
-    sources,
-  );
+  const checkpoint = await Checkpoint.open(name, options.revision ?? "main", sources);
   const whole = describeEncoder(await checkpoint.json("config.json"), name);
   const encoder = metric === "bleurt" ? forBleurt(whole, name) : forBertScore(whole, name, options.layer);
   const tokenizerFile = metric === "bleurt" && !checkpoint.has("tokenizer.json") ? "vocab.txt" : "tokenizer.json";

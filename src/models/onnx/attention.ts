@@ -1,3 +1,4 @@
+import type { Decoder } from "./decoders.js";
 import type { Graph, Value } from "./graph.js";
 import type { Feeds, Outputs } from "./session.js";
 
@@ -21,10 +22,12 @@ export interface View {
 
 /** Attention and its cache: the part of the engine that each kind of device implements in its own way. */
 export interface Attention {
-  /** Adds the next layer's attention to the graph. Tensors are [tokens, heads × head size]. */
-  addLayer(graph: Graph, query: Value, key: Value, value: Value): Value;
+  /** Adds the next layer's attention to the graph. `fresh` is keys and values; all are [tokens, heads × head size]. */
+  addLayer(graph: Graph, query: Value, fresh: Value[], isLocal: boolean): Value;
   /** The outputs that every step must fetch and hand to `receive`. */
   readonly outputs: string[];
+  /** Those of them that stay on the device. */
+  readonly resident: string[];
   /** How many slots all lanes together should stay within. */
   readonly slotBudget: number;
 
@@ -42,3 +45,5 @@ export interface Attention {
   fitLanes(sizes: readonly number[]): void;
   moveLane(from: number, to: number): void;
 }
+
+export const scoreScaleOf = ({ scoreScale, headSize }: Decoder): number => scoreScale ?? headSize ** -0.5;

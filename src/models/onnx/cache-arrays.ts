@@ -2,6 +2,10 @@
 import { range } from "../../collections.js";
 import type { Decoder } from "./decoders.js";
 
+/** How many tokens' keys and values fit in `bytes`. */
+export const slotsIn = ({ layers, kvHeads, headSize }: Decoder, bytes: number): number =>
+  Math.floor(bytes / (2 * layers * kvHeads * headSize * Float32Array.BYTES_PER_ELEMENT));
+
 /** An array of keys and one of values for each layer. */
 export const reserve = ({ layers, kvHeads, headSize }: Decoder, slots: number): Float32Array[] =>
   range(2 * layers).map(() => new Float32Array(slots * kvHeads * headSize));

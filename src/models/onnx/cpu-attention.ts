@@ -1,6 +1,6 @@
 import { range } from "../../collections.js";
 import type { Attention, Place, View } from "./attention.js";
-import { reserve, withRoom } from "./cache-arrays.js";
+import { reserve, slotsIn, withRoom } from "./cache-arrays.js";
 import type { Decoder } from "./decoders.js";
 import type { Graph, Value } from "./graph.js";
 import { LaneAttention } from "./lane-attention.js";
@@ -8,9 +8,10 @@ import { LaneCache } from "./lane-cache.js";
 import { PathAttention } from "./path-attention.js";
 import { bool, type Feeds, floats, type Outputs, release } from "./session.js";
 
-/** Attention on the CPU, over a cache in typed arrays. Each layer has a branch for the path and one for the lanes. */
+/** Attention over a cache in the host's typed arrays. Each layer has a branch for the path and one for the lanes. */
 export class CpuAttention implements Attention {
   readonly outputs: string[] = [];
+  readonly resident = [];
   readonly slotBudget: number;
   /** The numbers in one token's keys, or values, in one layer. */
   private readonly width: number;
@@ -26,12 +27,12 @@ export class CpuAttention implements Attention {
     laneBytes: number,
   ) {
     this.width = decoder.kvHeads * decoder.headSize;
-    this.slotBudget = Math.floor(laneBytes / (2 * decoder.layers * this.width * Float32Array.BYTES_PER_ELEMENT));
+    this.slotBudget = slotsIn(decoder, laneBytes);
     this.path = reserve(decoder, this.slotBudget);
     this.lanes = new LaneCache(decoder, this.slotBudget);
   }
 
-  addLayer(graph: Graph, query: Value, key: Value, value: Value): Value {
+  addLayer(graph: Graph, query: Value, own: Value[], isLocal: boolean): Value {
     const { decoder } = this;
     const first = this.outputs.length;
     if (first === 0) {
@@ -42,7 +43,7 @@ export class CpuAttention implements Attention {
         lanes: new LaneAttention(graph, decoder),
       };
     }
-    const fresh = [key, value].map((own, kind) => graph.output(`fresh${first + kind}`, own));
+    const fresh = own.map((each, kind) => graph.output(`fresh${first + kind}`, each));
     this.outputs.push(...fresh);
     const past = (name: string, rank: number): Value[] =>
       range(2, first).map((index) => graph.input(`${name}${index}`, "float32", rank));
@@ -50,19 +51,17 @@ export class CpuAttention implements Attention {
     const isLast = this.outputs.length === 2 * decoder.layers;
     return graph.choose(
       "on_path",
-      (branch) => (isLast ? lastPath : path).add(branch, query, fresh, past("path", 2)),
-      (branch) => lanes.add(branch, query, fresh, past("lanes", 4)),
+      (branch) => (isLast ? lastPath : path).add(branch, query, fresh, past("path", 2), isLocal),
+      (branch) => lanes.add(branch, query, fresh, past("lanes", 4), isLocal),
     );
   }
 
   onPath(views: readonly View[], rows: readonly number[]): Feeds {
     const slots = Math.max(...views.map(({ prefix }) => prefix));
-    // ONNX Runtime cannot attend with no query at all.
-    const last = rows.length > 0 ? rows : [0];
     return {
       ...this.idleFeeds(),
       ...this.branches.path.feeds(views, range(views.length), slots),
-      ...this.branches.lastPath.feeds(views, last, slots),
+      ...this.branches.lastPath.feeds(views, rows, slots),
       ...this.cacheFeeds(slots, 0),
       on_path: bool(true),
     };

@@ -3,23 +3,31 @@ import { range, sum } from "../../collections.js";
 import type { Completion } from "../completion.js";
 import { Guesser } from "../guesser.js";
 import type { Window } from "../windows.js";
-import type { DecoderSession, Prediction, Read, StepToken } from "./decoder-session.js";
+import type { DecoderSession, StepToken } from "./decoder-session.js";
 import { Lanes, type Row } from "./lanes.js";
 import { Path } from "./path.js";
+import type { Prediction, Read } from "./predictions.js";
+import type { Score, StepWatch, TokenModel } from "./token-model.js";
 
-export interface Score {
-  logprob: number;
-  greedy: boolean;
-}
-
-export interface EngineOptions {
+export interface StepSizes {
   /** The most tokens in a step that reads prompts. */
-  stepTokens?: number;
-  /** `underWay` is the work done on unfinished texts, counted in whole texts. */
-  onStep?: (tokens: number, underWay: number) => void;
-  /** Hears of a failed step, before all work is rejected with its error. */
-  onFailure?: (error: unknown) => void;
+  stepTokens: number;
+  /** The most pairs of such a token and one that it sees, so that steps shrink as texts grow. */
+  stepPairs: number;
+  /** The most texts in such a step, and the most that are generated at once. */
+  stepTexts: number;
+  rows: number;
+  /** What it costs a step to read the weights and the lanes, counted in tokens that extend a text. */
+  stepCost: number;
 }
+
+export const USUAL_SIZES: StepSizes = {
+  stepTokens: 256,
+  stepPairs: Infinity,
+  stepTexts: Infinity,
+  rows: 64,
+  stepCost: 12,
+};
 
 /** A text waiting to be read. Predictions are wanted after each of its tokens from `readFrom` on. */
 type Job = { ids: readonly number[]; readFrom: number } & (
@@ -27,17 +35,15 @@ type Job = { ids: readonly number[]; readFrom: number } & (
   | { completion: Completion; row?: Row | undefined; onDone(): void }
 );
 
-const STEP_TOKENS = 256;
-/** What it costs a step to read the weights and the lanes, counted in tokens that extend a text. */
-const STEP_COST = 12;
 /** Attention takes every lane as deep as the deepest, so guesses fill a lane only up to this many tokens. */
 const LANE_DEPTH = 8;
 
 /** Decides what goes into each step. Work may arrive at any time, and joins the steps that follow. */
-export class Engine {
+export class Engine implements TokenModel {
   private readonly waiting: Job[] = [];
   private readonly path = new Path();
   private readonly lanes: Lanes;
+  private readonly options: StepSizes & StepWatch;
   private readonly guesser = new Guesser();
   private isRunning = false;
   /** A failed step leaves the cache in doubt, so all work fails from then on. */
@@ -46,9 +52,10 @@ export class Engine {
 
   constructor(
     private readonly session: Pick<DecoderSession, "run" | "attention">,
-    private readonly options: EngineOptions = {},
+    options: Partial<StepSizes> & StepWatch = {},
   ) {
-    this.lanes = new Lanes(session.attention);
+    this.options = { ...USUAL_SIZES, ...options };
+    this.lanes = new Lanes(session.attention, this.options.rows);
   }
 
   score(window: Window): Promise<Score> {
@@ -106,10 +113,15 @@ export class Engine {
   /** One step over the waiting texts. Like `extendTexts`, it returns how many tokens it took. */
   private async readPrompts(): Promise<number> {
     const { path } = this;
-    const most = this.options.stepTokens ?? STEP_TOKENS;
+    const { stepTokens, stepPairs, stepTexts } = this.options;
+    const mostFor = ({ ids }: Job): number => Math.min(stepTokens, Math.ceil(stepPairs / ids.length));
+    let most = stepTokens;
+    let texts = 0;
     const reads: (Read & { use(prediction: Prediction): void })[] = [];
     let wantsLogits = false;
-    for (let job = this.next(); job; job = path.tokens.length < most ? this.next() : undefined) {
+    for (let job = this.next(); job; job = path.tokens.length < most && texts < stepTexts ? this.next() : undefined) {
+      texts++;
+      most = Math.min(most, Math.max(path.tokens.length + 1, mostFor(job)));
       const end = path.extend(job.ids, job.readFrom, most);
       for (; job.readFrom < end; job.readFrom++) reads.push({ token: path.tokenAt(job.readFrom), ...this.reader(job) });
       wantsLogits ||= "completion" in job && job.completion.needsLogits;
@@ -152,7 +164,7 @@ export class Engine {
   private async extendTexts(): Promise<number> {
     const { rows } = this.lanes;
     // A guess costs one token. If it is right, it saves that token and its text's share of a step.
-    const leastChance = 1 / (1 + STEP_COST / rows.length);
+    const leastChance = 1 / (1 + this.options.stepCost / rows.length);
     const tokens: StepToken[] = [];
     const spans = rows.map((row) => {
       const { completion, prefix, slots } = row;

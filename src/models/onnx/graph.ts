@@ -1,5 +1,5 @@
+import type { StoredTensor } from "../weights/tensors.js";
 import { ATTRIBUTE, CONTRIB, ELEMENT, EXTERNAL } from "./proto.js";
-import type { StoredTensor } from "./safetensors.js";
 
 /** The name of a tensor in a graph. */
 export type Value = string;
@@ -25,6 +25,8 @@ export class Graph {
     inputs: [] as object[],
     outputs: [] as object[],
   };
+
+  private readonly constants = new Set<Value>();
 
   /** A branch shares the counter of the graph around it, since names must be unique across both. */
   constructor(private readonly names = { used: 0 }) {}
@@ -74,6 +76,30 @@ export class Graph {
     return this.initializer({ type: ELEMENT.int64, dims: [values.length], ints: values });
   }
 
+  floats(...values: number[]): Value {
+    return this.initializer({ type: ELEMENT.float32, dims: [values.length], floats: values });
+  }
+
+  cast(value: Value, element: Element): Value {
+    return this.op("Cast", [value], { to: ELEMENT[element] });
+  }
+
+  /**
+   * Casts a constant. Of an operator's inputs, ONNX Runtime computes first the one that comes last in the graph. So this
+   * goes to the front, or else all casts would run before any product and be in memory at once.
+   */
+  castLate(constant: Value, element: Element): Value {
+    const cast = this.cast(constant, element);
+    if (this.constants.has(constant)) this.proto.nodes.unshift(this.proto.nodes.pop()!);
+    return cast;
+  }
+
+  /** Bends values so that they stay below `cap`, if there is one. */
+  softCap(value: Value, cap: number | undefined): Value {
+    if (cap === undefined) return value;
+    return this.op("Mul", [this.op("Tanh", [this.op("Div", [value, this.floats(cap)])]), this.floats(cap)]);
+  }
+
   /** A constant whose bytes stay in the file `location`. */
   external({ shape, offset, length }: StoredTensor, element: Element, location: string): Value {
     const external = Object.entries({ location, offset, length }).map(([key, value]) => ({ key, value: `${value}` }));
@@ -92,6 +118,7 @@ export class Graph {
   private initializer(tensor: object): Value {
     const name = this.name();
     this.proto.initializers.push({ name, ...tensor });
+    this.constants.add(name);
     return name;
   }
 

@@ -1,10 +1,10 @@
 import { onnxRuntimeVersion } from "../../package.js";
+import { ON_CPU } from "./placement.js";
 
 /** What computes a model's numbers. It is part of the key of every stored response and neural score. */
 export const ENGINE = {
   /** Raise this with any change that can move an answer by more than the rounding in which batches differ. */
   version: 1,
   onnxruntime: onnxRuntimeVersion(),
-  device: "cpu",
-  precision: "float32",
+  ...ON_CPU,
 } as const;

@@ -1,5 +1,5 @@
 import { range } from "../../collections.js";
-import type { View } from "./attention.js";
+import { scoreScaleOf, type View } from "./attention.js";
 import type { Decoder } from "./decoders.js";
 import type { Graph, Value } from "./graph.js";
 import { type Feeds, floats, int64s } from "./session.js";
@@ -19,13 +19,13 @@ export class LaneAttention {
     graph: Graph,
     private readonly decoder: Decoder,
   ) {
-    this.groups = new TokenGroups(graph, "lane");
+    this.groups = new TokenGroups(graph, "lane", decoder.local?.window);
     this.split = graph.input("lane_split", "int64", 1);
     this.identity = graph.input("lane_identity", "float32", 2);
   }
 
   /** `fresh` and `past` are each keys and values, the latter as `LaneCache` lays them out. */
-  add(graph: Graph, query: Value, fresh: Value[], past: Value[]): Value {
+  add(graph: Graph, query: Value, fresh: Value[], past: Value[], isLocal: boolean): Value {
     const { heads, kvHeads, headSize } = this.decoder;
     const byLane = (x: Value): Value => {
       const byHead = graph.transpose(graph.reshape(this.groups.deal(graph, x), 0, 0, kvHeads, -1), 0, 2, 1, 3);
@@ -39,9 +39,11 @@ export class LaneAttention {
     const flip = (x: Value): Value => dots(this.identity, x);
 
     const [queries, keys, values] = [query, ...fresh].map(byLane) as [Value, Value, Value];
-    const scale = headSize ** -0.5;
+    const scale = scoreScaleOf(this.decoder);
     const scores = graph.op("Concat", [flip(dots(past[0]!, queries, scale)), dots(queries, keys, scale)], { axis: 3 });
-    const weights = graph.op("Softmax", [graph.op("Add", [scores, this.groups.mask])]);
+    const weights = graph.op("Softmax", [
+      graph.op("Add", [graph.softCap(scores, this.decoder.scoreCap), this.groups.mask(isLocal)]),
+    ]);
     const [onPast, onFresh] = graph.ops("Split", [weights, this.split], { axis: 3 }, 2) as [Value, Value];
     const mixed = graph.op("Add", [flip(dots(past[1]!, onPast)), graph.op("MatMul", [onFresh, values])]);
     const byToken = graph.transpose(graph.reshape(mixed, 0, 0, -1, (heads / kvHeads) * headSize), 0, 2, 1, 3);

@@ -3,7 +3,6 @@ import type { Completion } from "../completion.js";
 import type { Attention } from "./attention.js";
 import type { Trail } from "./path.js";
 
-const MOST_ROWS = 64;
 /** A lane's texts all meet each other's keys, so past a few that costs more than the shared prefix saves. */
 const MOST_ROWS_IN_LANE = 8;
 
@@ -29,7 +28,10 @@ export class Lanes {
   private readonly lanes: Lane[] = [];
   private newest: Lane | undefined;
 
-  constructor(private readonly attention: Attention) {}
+  constructor(
+    private readonly attention: Attention,
+    private readonly mostRows: number,
+  ) {}
 
   get rows(): Row[] {
     return this.lanes.flatMap(({ rows }) => [...rows]);
@@ -42,7 +44,7 @@ export class Lanes {
   /** Reserves slots for a prompt, if there is room. With no other text there always is. */
   admit(completion: Completion, onDone: () => void): Row | undefined {
     const { ids, settings } = completion;
-    if (this.rows.length >= MOST_ROWS) return undefined;
+    if (this.rows.length >= this.mostRows) return undefined;
     let lane = this.newest;
     let prefix = lane?.rows.size ? commonPrefixLength(lane.prompt, ids) : 0;
     if (!lane || lane.joined === MOST_ROWS_IN_LANE || prefix < 2 * (ids.length - prefix + settings.max_gen_toks)) {

@@ -18,7 +18,7 @@ const SCHEMA = `
     optional Graph graph = 6; repeated int64 ints = 8; optional int32 kind = 20;
   }
   message Tensor {
-    repeated int64 dims = 1; optional int32 type = 2; repeated int64 ints = 7; optional string name = 8;
+    repeated int64 dims = 1; optional int32 type = 2; repeated float floats = 4; repeated int64 ints = 7; optional string name = 8;
     repeated Entry external = 13; optional int32 location = 14;
   }
   message Entry { optional string key = 1; optional string value = 2; }

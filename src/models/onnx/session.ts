@@ -1,7 +1,9 @@
 import { availableParallelism } from "node:os";
 import { MessageChannel } from "node:worker_threads";
 import type { InferenceSession, Tensor } from "onnxruntime-node";
+import { elementsIn } from "../weights/tensors.js";
 import type { Layers } from "./layers.js";
+import type { Compute } from "./placement.js";
 import { encodeModel } from "./proto.js";
 
 // ONNX Runtime reads this as it loads, so the import has to come after it.
@@ -16,15 +18,40 @@ export const HIDDEN = -1e30;
 
 const FATAL_ONLY = 4;
 
-export function openSession({ graph, folder }: Layers): Promise<InferenceSession> {
-  return ort.InferenceSession.create(encodeModel(graph.proto), {
-    executionProviders: ["cpu"],
+function providerFor({ device, index = 0 }: Compute): InferenceSession.ExecutionProviderConfig {
+  if (device === "cuda") return { name: "cuda", deviceId: index };
+  return device === "webgpu" ? ({ name: "webgpu", enableMatmulFp32Accumulation: true } as { name: string }) : "cpu";
+}
+
+/** Opens a model from its file or its bytes. `options` are laid over those that all sessions have. */
+export function openModel(
+  model: string | Uint8Array,
+  compute: Compute,
+  options?: InferenceSession.SessionOptions,
+): Promise<InferenceSession> {
+  return ort.InferenceSession.create(model as string, {
+    executionProviders: [providerFor(compute)],
     // Left to itself it counts the machine's cores, not those that this process may use.
     intraOpNumThreads: availableParallelism(),
     // Shapes change with every step, so a memory plan would never be used twice.
     enableMemPattern: false,
     logSeverityLevel: FATAL_ONLY,
-    extra: { session: { model_external_initializers_file_folder_path: folder } },
+    ...options,
+  });
+}
+
+/** The outputs that are `resident` stay on the device. */
+export function openSession({ graph, weights, compute }: Layers, resident: string[] = []): Promise<InferenceSession> {
+  weights.checkAdapted();
+  return openModel(encodeModel(graph.proto), compute, {
+    ...(resident.length > 0 && {
+      preferredOutputLocation: Object.fromEntries(resident.map((name) => [name, "gpu-buffer"])),
+    }),
+    extra: {
+      session: { model_external_initializers_file_folder_path: weights.folder },
+      ...(compute.isNarrow && { optimization: { disable_specified_optimizers: "ConstantFolding" } }),
+      ...(compute.device === "webgpu" && { ep: { webgpuexecutionprovider: { powerPreference: "high-performance" } } }),
+    },
   });
 }
 
@@ -51,4 +78,7 @@ export function release(arrays: readonly Float32Array[]): void {
   );
 }
 
-export const bool = (value: boolean): Tensor => new ort.Tensor("bool", [value], []);
+export const zeros = (type: "float32" | "float16", dims: number[]): Tensor =>
+  new ort.Tensor(type, new (type === "float32" ? Float32Array : Uint16Array)(elementsIn(dims)), dims);
+
+export const bool = (value: boolean, dims: number[] = []): Tensor => new ort.Tensor("bool", [value], dims);

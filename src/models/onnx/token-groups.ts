@@ -14,14 +14,23 @@ export interface Columns {
  * group meets only its own keys.
  */
 export class TokenGroups {
-  readonly mask: Value;
+  /** For layers that see the whole text and, if there is a window, for those that do not. */
+  private readonly masks: Value[];
   private readonly members: Value;
   private readonly places: Value;
 
-  constructor(graph: Graph, name: string) {
-    this.mask = graph.input(`${name}_mask`, "float32", 4);
+  constructor(
+    graph: Graph,
+    name: string,
+    private readonly window: number | undefined,
+  ) {
+    this.masks = ["mask", ...(window ? ["local_mask"] : [])].map((own) => graph.input(`${name}_${own}`, "float32", 4));
     this.members = graph.input(`${name}_members`, "int32", 2);
     this.places = graph.input(`${name}_places`, "int32", 1);
+  }
+
+  mask(isLocal: boolean): Value {
+    return this.masks[Number(isLocal)]!;
   }
 
   /** From [tokens, …] to [groups, depth, …]. */
@@ -40,21 +49,28 @@ export class TokenGroups {
     const depth = depthOf(groups);
     const members = new Int32Array(groups.length * depth);
     const places = new Int32Array(views.length);
-    const mask = new Float32Array(members.length * repeats * width).fill(HIDDEN);
+    const masks = this.masks.map(() => new Float32Array(members.length * repeats * width).fill(HIDDEN));
     for (const [group, tokens] of groups.entries()) {
       for (const [rank, token] of tokens.entries()) {
         const place = group * depth + rank;
         members[place] = token;
         places[token] = place;
         const row = place * repeats * width;
-        mask.fill(0, row, row + views[token]!.prefix);
-        for (const slot of views[token]!.slots) mask[row + slot] = 0;
-        for (let seen = token; seen >= 0; seen = views[seen]!.parent) mask[row + columns.of(seen, group)] = 0;
-        for (let repeat = 1; repeat < repeats; repeat++) mask.copyWithin(row + repeat * width, row, row + width);
+        const { prefix, slots } = views[token]!;
+        for (const [isLocal, mask] of masks.entries()) {
+          // Keys are shown from the nearest back, for as long as the window lasts.
+          let left = isLocal ? this.window! : width;
+          for (let seen = token; seen >= 0 && left > 0; seen = views[seen]!.parent, left--)
+            mask[row + columns.of(seen, group)] = 0;
+          for (let at = slots.length - 1; at >= 0 && left > 0; at--, left--) mask[row + slots[at]!] = 0;
+          mask.fill(0, row + Math.max(0, prefix - left), row + prefix);
+          for (let repeat = 1; repeat < repeats; repeat++) mask.copyWithin(row + repeat * width, row, row + width);
+        }
       }
     }
+    const dims = [groups.length, 1, depth * repeats, width];
     return {
-      [this.mask]: floats(mask, [groups.length, 1, depth * repeats, width]),
+      ...Object.fromEntries(masks.map((mask, at) => [this.masks[at]!, floats(mask, dims)])),
       [this.members]: int32s(members, [groups.length, depth]),
       [this.places]: int32s(places),
     };

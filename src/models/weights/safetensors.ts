@@ -1,17 +1,7 @@
 import { open, realpath } from "node:fs/promises";
 import { z } from "zod";
-import { sum } from "../../collections.js";
 import { InputError } from "../../errors.js";
-
-/** Where a tensor's bytes lie. */
-export interface StoredTensor {
-  /** A real path: ONNX Runtime refuses links. */
-  path: string;
-  dtype: string;
-  shape: number[];
-  offset: number;
-  length: number;
-}
+import type { StoredTensor } from "./tensors.js";
 
 const LARGEST_HEADER = 100 << 20;
 const entrySchema = z.object({
@@ -20,7 +10,7 @@ const entrySchema = z.object({
   data_offsets: z.tuple([z.int().nonnegative(), z.int()]),
 });
 
-async function readHeader(link: string): Promise<[string, StoredTensor][]> {
+export async function readSafetensors(link: string): Promise<[string, StoredTensor][]> {
   const path = await realpath(link);
   const file = await open(path);
   try {
@@ -41,16 +31,4 @@ async function readHeader(link: string): Promise<[string, StoredTensor][]> {
   } finally {
     await file.close();
   }
-}
-
-export async function readTensors(paths: string[]): Promise<Map<string, StoredTensor>> {
-  return new Map((await Promise.all(paths.map(readHeader))).flat());
-}
-
-/** Masks and tables that older checkpoints saved among their parameters. */
-const BUFFER = /\.(attn|attention)\.(masked_)?bias$|\.inv_freq$/;
-
-export async function countParameters(paths: string[]): Promise<number> {
-  const parameters = [...(await readTensors(paths))].filter(([name]) => !BUFFER.test(name));
-  return sum(parameters.map(([, { shape }]) => shape.reduce((size, length) => size * length, 1)));
 }

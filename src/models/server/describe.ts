@@ -1,0 +1,97 @@
+import { resolve } from "node:path";
+import { InputError, naming } from "../../errors.js";
+import { hashJson } from "../../hash.js";
+import { Checkpoint, type CheckpointSources } from "../checkpoint.js";
+import type { ServerModel } from "../language-model.js";
+import { fetchTokenizer } from "../tokenizer-files.js";
+import { isChat, isOpenAi, type ServerArgs, type ServerKind } from "./settings.js";
+
+const OPENAI = "https://api.openai.com/v1";
+const DEFAULT_MAX_LENGTH = 2048;
+
+export interface ServerOptions {
+  backEnd: ServerKind;
+  args: ServerArgs;
+  chatTemplate: string | undefined;
+  /** The name under which responses are kept for later runs. */
+  cache: string | undefined;
+}
+
+export function checkServerArgs(backEnd: ServerKind, args: ServerArgs, hasChat: boolean): void {
+  const refuse = (isWrong: boolean, message: string): void => {
+    if (isWrong) throw new InputError(message);
+  };
+  const path = isChat(backEnd) ? "/v1/chat/completions" : "/v1/completions";
+  refuse(
+    !args.base_url && !isOpenAi(backEnd),
+    `--model_args: base_url is missing; add it, as in http://127.0.0.1:8000${path}.`,
+  );
+  refuse(!args.model && !args.pretrained && isOpenAi(backEnd), "--model_args: model is missing; add it.");
+  refuse(isChat(backEnd) && !hasChat, `${backEnd} sends messages; add --apply_chat_template.`);
+  refuse(isChat(backEnd) && Boolean(args.tokenized_requests), `${backEnd} sends no tokens; drop tokenized_requests.`);
+  refuse(
+    !isChat(backEnd) && args.think_end_token !== undefined,
+    "think_end_token applies only to chat completions; drop it.",
+  );
+}
+
+async function tokenizerOf(
+  { backEnd, args, chatTemplate }: ServerOptions,
+  sources: CheckpointSources,
+): Promise<Pick<ServerModel, "tokenizer" | "tokens" | "chatTemplate">> {
+  const model = args.model ?? args.pretrained;
+  const { tokenizer_backend: kind = isOpenAi(backEnd) ? "tiktoken" : "auto" } = args;
+  const isAbsent = isChat(backEnd) || kind === null || /none/i.test(kind);
+  const named = args.tokenizer ?? (kind === "tiktoken" ? undefined : model);
+  if (!isAbsent && named) {
+    return naming(
+      "A server's tokenizer comes from tokenizer= or else model=, unless tokenizer_backend=None",
+      async () => {
+        const files = await fetchTokenizer(
+          await Checkpoint.open(named, args.revision ?? "main", sources),
+          "",
+          chatTemplate,
+        );
+        return { tokenizer: { path: files.tokenizer }, tokens: files.tokens, chatTemplate: files.chatTemplate };
+      },
+    );
+  }
+  if (chatTemplate && !isChat(backEnd))
+    throw new InputError("--apply_chat_template needs the model's tokenizer; pass tokenizer=.");
+  if (isAbsent) return { tokenizer: null, tokens: {}, chatTemplate: null };
+  if (!model)
+    throw new InputError("--model_args names no tokenizer; pass model=, tokenizer= or tokenizer_backend=None.");
+  const { eos_token } = await (await import("./tiktoken.js")).loadTiktoken(model);
+  return { tokenizer: { tiktoken: model }, tokens: { eos_token }, chatTemplate: null };
+}
+
+export async function describeServer(options: ServerOptions, sources: CheckpointSources): Promise<ServerModel> {
+  const { backEnd, args, cache } = options;
+  const base_url = args.base_url ?? `${OPENAI}/${isChat(backEnd) ? "chat/" : ""}completions`;
+  const reading = await tokenizerOf(options, sources);
+  // The others change only how requests travel.
+  const {
+    num_concurrent,
+    max_retries,
+    timeout,
+    batch_size,
+    verify_certificate,
+    ca_cert_path,
+    api_key,
+    auth_token,
+    header,
+    ...shaping
+  } = args;
+  return {
+    kind: "server",
+    name: args.model ?? args.pretrained ?? new URL(base_url).host,
+    commit: null,
+    identity: hashJson([backEnd, shaping, reading.tokens, cache]),
+    parameters: null,
+    ...reading,
+    takesMessages: isChat(backEnd),
+    maxLength: (args.max_length ?? DEFAULT_MAX_LENGTH) - 1,
+    generationConfig: {},
+    settings: { ...args, backEnd, base_url, ca_cert_path: ca_cert_path && resolve(sources.cwd, ca_cert_path) },
+  };
+}

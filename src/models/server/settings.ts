@@ -1,0 +1,62 @@
+import { z } from "zod";
+
+export const SERVERS = [
+  "local-completions",
+  "local-chat-completions",
+  "openai-completions",
+  "openai-chat-completions",
+] as const;
+export type ServerKind = (typeof SERVERS)[number];
+
+export const isServer = (backEnd: string): backEnd is ServerKind => (SERVERS as readonly string[]).includes(backEnd);
+export const isChat = (backEnd: string): boolean => backEnd.includes("-chat-");
+export const isOpenAi = (backEnd: string): boolean => backEnd.startsWith("openai-");
+
+const name = z.string().min(1);
+const count = z.int().positive();
+
+/** The URL is stored and shown, so it may hold no secret. */
+function isPlainUrl(text: string): boolean {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  return (
+    /^https?:$/.test(url?.protocol ?? "") &&
+    !url!.username &&
+    !url!.password &&
+    !/key|token|secret|sig/i.test(url!.search)
+  );
+}
+
+/** lm-eval's arguments. In place of a secret stands the name of the variable that holds it. */
+export const serverArgsSchema = z.strictObject({
+  model: name.optional(),
+  pretrained: name.optional(),
+  base_url: z.string().refine(isPlainUrl, "expected an http or https URL without a password or key").optional(),
+  tokenizer: name.nullish(),
+  revision: name.optional(),
+  tokenizer_backend: z.enum(["auto", "huggingface", "tiktoken", "None", "none"]).nullish(),
+  tokenized_requests: z.boolean().nullish(),
+  num_concurrent: count.optional(),
+  max_retries: count.optional(),
+  timeout: z.number().positive().optional(),
+  max_gen_toks: count.optional(),
+  max_length: z.int().min(4).optional(),
+  seed: z.int().optional(),
+  add_bos_token: z.boolean().optional(),
+  custom_prefix_token_id: z.int().nonnegative().optional(),
+  eos_string: name.optional(),
+  think_end_token: name.optional(),
+  verify_certificate: z.boolean().optional(),
+  ca_cert_path: name.optional(),
+  api_key: name.optional(),
+  auth_token: name.optional(),
+  header: name.optional(),
+  batch_size: z.union([count, z.string()]).optional(),
+  trust_remote_code: z.boolean().optional(),
+});
+
+export type ServerArgs = z.output<typeof serverArgsSchema>;
+
+export interface ServerSettings extends ServerArgs {
+  backEnd: ServerKind;
+  base_url: string;
+}
