@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { lavapipe } from "./lavapipe.mjs";
 import { ROOT } from "./stamps.mjs";
 
 const args = process.argv.slice(2);
@@ -27,7 +28,7 @@ const { status } = spawnSync(
   {
     cwd: ROOT,
     stdio: "inherit",
-    env: { ...process.env, TEST_SCRATCH: scratch, TEST_FULL: args.includes("--full") ? "1" : "" },
+    env: { ...process.env, ...lavapipe(), TEST_SCRATCH: scratch, TEST_FULL: args.includes("--full") ? "1" : "" },
   },
 );
 

@@ -38,6 +38,8 @@ export function addPredictions({ graph, compute }: Layers, rowLogits: Value): vo
   const total = graph.op("Log", [graph.op("ReduceSum", [graph.op("Exp", [shifted]), graph.ints(1)])]);
   graph.output("best", graph.op("ArgMax", [logits], { axis: 1 }), "int64");
   graph.output("logprobs", pick(graph.op("Sub", [shifted, total]), targets));
+  // Where outputs stay on the device, Node's binding names those that are fetched by their place among all.
+  graph.proto.outputs.push(...graph.proto.outputs.splice(-3, 1));
 }
 
 export const notANumber = (precision: Precision): InputError =>
