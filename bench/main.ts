@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
+import { bigModelTables } from "./big-model.js";
 import { type Comparison, compare, type Settings, warmPeer } from "./compare.js";
 import { type ScanSettings, scanTables } from "./decontamination.js";
 import { faultTables, SCALE_PARTS, scaleTables, withOwnDisk } from "./durability.js";
@@ -18,7 +19,7 @@ const program = new Command("npm run bench --")
   .description("Times lm-assay beside lm-eval, whole command against whole command.")
   .addArgument(
     new Argument("[suite]")
-      .choices([...Object.keys(SUITES), "features", "decontamination", "faults", "scale"])
+      .choices([...Object.keys(SUITES), "features", "decontamination", "7b", "faults", "scale"])
       .default("main"),
   )
   .option("--only <workload...>", "some of the suite's workloads")
@@ -28,6 +29,7 @@ const program = new Command("npm run bench --")
   .option("--datasets <folder>", "lm-assay's LM_ASSAY_DATASETS", "../shared/hub/datasets")
   .option("--batch-sizes <n,n>", "lm-eval's batch sizes to try; the best counts", (text) => text.split(",").map(count))
   .option("--no-fp32", "time lm-eval only as shipped")
+  .option("--device <name>", "for 7b: where it runs", "cpu")
   .option("--runs <n>", "runs of lm-assay; the median counts", count, 3)
   .option("--chart <file>", "also write a chart, as SVG")
   .option("--faults <n>", "for faults: the least number of them", count, 200)
@@ -37,7 +39,7 @@ const program = new Command("npm run bench --")
   .parse();
 const [suite] = program.processedArgs as [string];
 const options = program.opts<
-  Settings & ScanSettings & { only?: string[]; chart?: string } & Parameters<typeof faultTables>[0]
+  Settings & ScanSettings & { only?: string[]; chart?: string; device: string } & Parameters<typeof faultTables>[0]
 >();
 
 // The user's own cluster and store stay out of it.
@@ -48,6 +50,7 @@ if (repeated !== undefined) process.exit(repeated);
 const OWN_SUITES: Record<string, () => AsyncIterable<string>> = {
   features: featureTables,
   decontamination: () => scanTables(options),
+  "7b": () => bigModelTables(options),
   faults: () => faultTables(options),
   scale: () => scaleTables(options.only ?? SCALE_PARTS),
 };

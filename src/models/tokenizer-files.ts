@@ -6,7 +6,7 @@ import { readSpecialTokens } from "./special-tokens.js";
 
 export type TokenizerFiles = Pick<LocalModel, "tokenizer" | "tokens" | "chatTemplate"> & { tokenizerConfig: Json };
 
-/** `chatTemplate` is the name of the one to read, if any. */
+/** `chatTemplate` is the name of the one to read, if any. `modelType` is for a tokenizer with no model beside it. */
 export async function fetchTokenizer(
   checkpoint: Checkpoint,
   modelType: string,
@@ -17,11 +17,16 @@ export async function fetchTokenizer(
     throw new InputError(
       `The model ${name} has no tokenizer.json; name a model that has its tokenizer with tokenizer=.`,
     );
-  const [tokenizer, tokenizerConfig = {}] = await Promise.all([
+  const [tokenizer, tokenizerConfig = {}, config] = await Promise.all([
     checkpoint.fetch("tokenizer.json"),
     checkpoint.optionalJson("tokenizer_config.json"),
+    checkpoint.optionalJson("config.json"),
   ]);
-  const { eos_token, ...others } = await readSpecialTokens(checkpoint, tokenizerConfig, modelType);
+  const { eos_token, ...others } = await readSpecialTokens(
+    checkpoint,
+    tokenizerConfig,
+    String(config?.model_type ?? modelType),
+  );
   if (!eos_token) throw new InputError(`The tokenizer of ${name} has no end token; set eos_token in its config.`);
   return {
     tokenizer,
