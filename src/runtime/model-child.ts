@@ -3,8 +3,8 @@ import { InputError, messageOf, RequestFailure } from "../errors.js";
 import type { TextPair } from "../metrics/definitions.js";
 import type { MetricModel } from "../metrics/neural/metric-model.js";
 import type { LanguageModel } from "../models/language-model.js";
-import { ask, type Model, type Request } from "../models/model.js";
-import type { LoadOptions } from "../models/onnx/onnx-model.js";
+import { loadModel } from "../models/load-model.js";
+import { ask, type Request } from "../models/model.js";
 import { withoutSecrets } from "../secrets.js";
 import type { Fault, FromChild, Served, ToChild } from "./model-protocol.js";
 
@@ -26,13 +26,6 @@ function deliver(batch: number, index: number, result: unknown): void {
   if (unsent.push([batch, index, result]) === 1) process.nextTick(() => send({ results: unsent.splice(0) }));
 }
 
-async function loadLanguageModel(description: LanguageModel, options: LoadOptions): Promise<Model> {
-  if (description.kind === "server")
-    return (await import("../models/server/server-model.js")).loadServerModel(description, options);
-  if (description.kind === "own") return (await import("../models/own-model.js")).loadOwnModel(description, options);
-  return (await import("../models/onnx/onnx-model.js")).loadOnnxModel(description, options);
-}
-
 async function serveLanguageModel(description: LanguageModel, shortages: number): Promise<Serve> {
   const unfinished = new Set<{ batch: number; index: number; draft(): number[] }>();
   let draftedAt = 0;
@@ -47,7 +40,7 @@ async function serveLanguageModel(description: LanguageModel, shortages: number)
     send({ drafts: all.filter(([, , ids]) => ids.length > 0) });
   }
   const onFailure = (error: unknown): void => send({ fatal: faultOf(error) });
-  const model = await loadLanguageModel(description, { onStep, onFailure, shortages });
+  const model = await loadModel(description, { onStep, onFailure, shortages });
   isLoaded = true;
 
   async function answer(request: Request, batch: number, index: number): Promise<void> {

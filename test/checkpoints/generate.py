@@ -138,6 +138,7 @@ def write_adapters():
 
 
 def write_export():
+    import onnx
     from optimum.exporters.onnx import onnx_export_from_model
 
     model = build(config_of("opt", dict(ffn_dim=12, word_embed_proj_dim=16, max_position_embeddings=64)))
@@ -145,7 +146,8 @@ def write_export():
     (folder / "model.safetensors").unlink()
     with tempfile.TemporaryDirectory() as output:
         onnx_export_from_model(model, output, task="text-generation-with-past")
-        shutil.copy(Path(output) / "model.onnx", folder)
+        onnx.save(onnx.load(Path(output) / "model.onnx"), folder / "model.onnx", save_as_external_data=True,
+                  location="model.onnx_data")
 
 
 configs = {**{name: config_of(*case) for name, case in CASES.items()}, "gemma3": gemma3_config()}

@@ -11,7 +11,7 @@ import { launch, lmAssay, PYTHIA, resultsIn, SMALL_METRICS, samplesIn, succeeded
 import { FORMATS, wordsOf } from "../support/contamination.js";
 import { describeShared, folderWith, ROOT, SHARED } from "../support/files.js";
 import { against, goldenArgs } from "../support/goldens.js";
-import { ownTask } from "../support/own-task.js";
+import { OWN_MODEL, ownTask } from "../support/own-task.js";
 import { historiesAt, textOf, withClient } from "../support/temporal.js";
 
 let cluster;
@@ -239,4 +239,14 @@ test("workers scan a corpus in S3 through an outage, and no history holds its wo
       stderr: expect.stringContaining(source),
     });
   expect(textOf(await withClient(cluster.address, historiesAt))).not.toContain("secret0");
+});
+
+test("a user's model travels to the workers", async () => {
+  const [folder, output] = [folderWith(OWN_MODEL), folderWith()];
+  const args = ["--model", "model.mjs", "-a", "mark=?", ...ownTask().args, ...logged(output), "--detach"];
+  const { stdout } = await succeeded(cluster.command(args, { cwd: folder }).ended);
+  rmSync(folder, { recursive: true });
+  await Promise.all([cluster.worker([]), cluster.worker(["--queues", "inference"])]);
+  await json(["wait", stdout.trim()]);
+  expect(samplesIn(output, "own")[0].resps).toEqual([["0. ZEBRAFINCH 0. THE NURSE SAID THAT THE?"]]);
 });

@@ -6,6 +6,7 @@ import { against } from "../support/goldens.js";
 const SMOLLM2 = "pretrained=HuggingFaceTB/SmolLM2-135M-Instruct,dtype=float32";
 const GPT2 = "pretrained=openai-community/gpt2,dtype=float32";
 const PYTHIA = "pretrained=EleutherAI/pythia-70m,dtype=float32";
+const FLAN = "pretrained=google/flan-t5-small,dtype=float32";
 
 describeShared("lm-eval itself, on documents and flags that no golden has", () => {
   test.each([
@@ -13,6 +14,7 @@ describeShared("lm-eval itself, on documents and flags that no golden has", () =
     `${SMOLLM2} --tasks winogrande,mmlu_medical_genetics,mediqa_qa2019 --limit 3 --num_fewshot 1 --apply_chat_template --fewshot_as_multiturn false --gen_kwargs max_gen_toks=40`,
     `${GPT2} --tasks piqa,winogrande,hellaswag,sciq,pubmedqa,medqa_4options,ai2_arc --num_fewshot 2 --limit 3 --seed 7`,
     `${PYTHIA},max_length=128 --tasks wikitext,pubmedqa,gsm8k,fda --limit 4 --gen_kwargs max_gen_toks=32,repetition_penalty=1.3,no_repeat_ngram_size=3`,
+    `${FLAN} --tasks arc_easy,lambada_openai,wikitext,gsm8k,fda --samples {"arc_easy":[0,1,2,3,4,5],"lambada_openai":[0,1,2,3],"wikitext":[1],"gsm8k":[0,1,2],"fda":[0,1,2]}`,
   ])(
     "%s",
     async (command) => {

@@ -20,3 +20,13 @@ export function ownTask({ count = 4, words = 1, keys = "", files = {} } = {}) {
   const folder = folderWith({ "docs.jsonl": jsonl(docs), "own.yaml": task.join("\n"), ...files });
   return { folder, args: ["--include_path", folder, "--tasks", "own"] };
 }
+
+/** The files of a model that shouts its prompt back, and cannot score. */
+export const OWN_MODEL = {
+  "model.mjs": `import { shout } from "./shout.mjs";
+    export default async ({ mark }) => ({
+      generate: ({ prompt }) => ({ text: shout(prompt) + mark }),
+      loglikelihood: () => ({ logprob: NaN, greedy: false, tokens: 1 }),
+    });`,
+  "shout.mjs": "export const shout = (text) => text.toUpperCase();",
+};

@@ -24,9 +24,7 @@ export interface View {
 export interface Attention {
   /** Adds the next layer's attention to the graph. `fresh` is keys and values; all are [tokens, heads × head size]. */
   addLayer(graph: Graph, query: Value, fresh: Value[], isLocal: boolean): Value;
-  /** The outputs that every step must fetch and hand to `receive`. */
-  readonly outputs: string[];
-  /** Those of them that stay on the device. */
+  /** The outputs that stay on the device. */
   readonly resident: string[];
   /** How many slots all lanes together should stay within. */
   readonly slotBudget: number;

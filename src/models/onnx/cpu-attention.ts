@@ -10,7 +10,7 @@ import { bool, type Feeds, floats, type Outputs, release } from "./session.js";
 
 /** Attention over a cache in the host's typed arrays. Each layer has a branch for the path and one for the lanes. */
 export class CpuAttention implements Attention {
-  readonly outputs: string[] = [];
+  private readonly outputs: string[] = [];
   readonly resident = [];
   readonly slotBudget: number;
   /** The numbers in one token's keys, or values, in one layer. */

@@ -38,14 +38,14 @@ export class DecoderSession {
   /** Returns a prediction for each read. */
   run({ on, tokens, reads, wantsLogits }: Step): Promise<Prediction[]> {
     const { attention } = this;
-    return this.predictor.predict(reads, wantsLogits, async (rows, own, wanted) => {
+    return this.predictor.predict(reads, wantsLogits, async (rows, own) => {
       const feeds = {
         ...(on === "path" ? attention.onPath(tokens, rows) : attention.onLanes(tokens)),
         ...this.positionFeeds(tokens.map(({ position }) => position)),
         ...own,
         ids: int32s(tokens.map(({ id }) => id)),
       };
-      const outputs = await this.session.run(feeds, [...attention.outputs, ...wanted]);
+      const outputs = await this.session.run(feeds);
       attention.receive(outputs);
       return outputs;
     });

@@ -15,8 +15,7 @@ const GROUP_TOKENS = 256;
  * makes the cache anew: of the rows that are still needed and the step's own. A slot is just the number of a row.
  */
 export class DeviceAttention implements Attention {
-  readonly outputs: string[] = [];
-  readonly resident = this.outputs;
+  readonly resident: string[] = [];
   readonly slotBudget: number;
   /** Each layer's keys and then its values, as [rows, width]. The last step's tokens are the rows from `stepStart` on. */
   private cache: Tensor[];
@@ -37,16 +36,16 @@ export class DeviceAttention implements Attention {
 
   addLayer(graph: Graph, query: Value, fresh: Value[], isLocal: boolean): Value {
     const { heads, kvHeads, headSize, scoreCap } = this.decoder;
-    if (this.outputs.length === 0) {
+    if (this.resident.length === 0) {
       graph.input("kept", "int32", 1);
       this.keys = new GroupKeys(graph, "step", this.decoder);
     }
     const { groups } = this.keys;
     const [keys, values] = fresh.map((own) => {
-      const { length } = this.outputs;
+      const { length } = this.resident;
       const kept = graph.op("Gather", [graph.input(`past${length}`, "float32", 2), "kept"]);
-      this.outputs.push(graph.output(`cache${length}`, graph.op("Concat", [kept, own], { axis: 0 })));
-      return graph.reshape(this.keys.deal(graph, this.outputs.at(-1)!), 0, 0, kvHeads, headSize);
+      this.resident.push(graph.output(`cache${length}`, graph.op("Concat", [kept, own], { axis: 0 })));
+      return graph.reshape(this.keys.deal(graph, this.resident.at(-1)!), 0, 0, kvHeads, headSize);
     }) as [Value, Value];
 
     // The query heads that share a key head are stacked as rows.
@@ -98,7 +97,7 @@ export class DeviceAttention implements Attention {
 
   receive(outputs: Outputs): void {
     for (const tensor of this.cache) tensor.dispose();
-    this.cache = this.outputs.map((name) => outputs[name]!);
+    this.cache = this.resident.map((name) => outputs[name]!);
   }
 
   save(tokens: readonly number[], place: Place, slot: number): void {

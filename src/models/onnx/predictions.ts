@@ -1,4 +1,5 @@
 /** The end of a language model's graph, and what is read from it. */
+import { range } from "../../collections.js";
 import { InputError } from "../../errors.js";
 import type { Value } from "./graph.js";
 import type { Layers } from "./layers.js";
@@ -21,10 +22,11 @@ export interface Prediction {
 
 /**
  * Takes the logits of the tokens `rows`, and the input `targets`: places in those logits, read as one list. Outputs:
- * `logits` and `best` for each row, and `logprobs` for each target.
+ * the `logits` of the rows `shown`, `best` for each row, and `logprobs` for each target.
  */
-export function addPredictions({ graph, compute }: Layers, rowLogits: Value): void {
-  const logits = graph.output("logits", rowLogits);
+export function addPredictions({ graph, compute }: Layers, logits: Value): void {
+  // Where outputs stay on the device, Node's binding has to fetch the same ones at each step.
+  graph.output("logits", graph.op("Gather", [logits, graph.input("shown", "int32", 1)]));
   const pick = (values: Value, places: Value): Value => graph.op("Gather", [graph.reshape(values, -1), places]);
   const targets = graph.input("targets", "int32", 1);
   if (compute.device === "cpu") {
@@ -38,8 +40,6 @@ export function addPredictions({ graph, compute }: Layers, rowLogits: Value): vo
   const total = graph.op("Log", [graph.op("ReduceSum", [graph.op("Exp", [shifted]), graph.ints(1)])]);
   graph.output("best", graph.op("ArgMax", [logits], { axis: 1 }), "int64");
   graph.output("logprobs", pick(graph.op("Sub", [shifted, total]), targets));
-  // Where outputs stay on the device, Node's binding names those that are fetched by their place among all.
-  graph.proto.outputs.push(...graph.proto.outputs.splice(-3, 1));
 }
 
 export const notANumber = (precision: Precision): InputError =>
@@ -49,7 +49,7 @@ export const notANumber = (precision: Precision): InputError =>
       : "The model computes NaN, so its weights are damaged or have diverged; use another checkpoint.",
   );
 
-/** Asks the graph for predictions, and holds the logits that came of the last step which wanted them. */
+/** Asks the graph for predictions, and holds the logits of the last step. */
 export class Predictor {
   private logits = new Float32Array(0);
   private copy: Float32Array | undefined;
@@ -59,11 +59,11 @@ export class Predictor {
     private readonly precision: Precision,
   ) {}
 
-  /** `run` gets the tokens whose rows are wanted, the feeds that say so, and the outputs to fetch. */
+  /** `run` gets the tokens whose rows are wanted, and the feeds that say so. */
   async predict(
     reads: readonly Read[],
     wantsLogits: boolean,
-    run: (rows: number[], feeds: Feeds, outputs: string[]) => Promise<Outputs>,
+    run: (rows: number[], feeds: Feeds) => Promise<Outputs>,
   ): Promise<Prediction[]> {
     const { vocabulary } = this;
     // Not every device can compute on no rows at all.
@@ -73,19 +73,17 @@ export class Predictor {
     const rows = [...new Set(asked.map(({ token }) => token))];
     const rowOf = new Map(rows.map((token, row) => [token, row]));
     const targets = int32s(asked.map(({ token, target }) => rowOf.get(token)! * vocabulary + target));
-    const wanted = ["best", "logprobs", ...(wantsLogits ? ["logits"] : [])];
-    const { best, logprobs, logits } = await run(rows, { rows: int32s(rows), targets }, wanted);
+    const shown = int32s(wantsLogits ? range(rows.length) : [0]);
+    const { best, logprobs, logits } = await run(rows, { rows: int32s(rows), targets, shown });
     if ((logprobs!.data as Float32Array).some(Number.isNaN)) throw notANumber(this.precision);
-    if (logits) {
-      release([this.logits]);
-      this.logits = logits.data as Float32Array<ArrayBuffer>;
-    }
+    release([this.logits]);
+    this.logits = logits!.data as Float32Array<ArrayBuffer>;
     return reads.map(({ token }, index) => {
       const row = rowOf.get(token)!;
       return {
         best: Number(best!.data[row]),
         logprob: logprobs!.data[index] as number,
-        logits: () => logits && this.copyOfRow(row),
+        logits: () => (wantsLogits ? this.copyOfRow(row) : undefined),
       };
     });
   }

@@ -34,10 +34,10 @@ export function sizeFor(
   const isOnCpu = compute.device === "cpu";
   const weights = parameters * (compute.isNarrow ? bytesPerWeight : weightBytes(compute));
   const share = 4 ** -Math.min(shortages, 3);
-  const spare = share * Math.max(GB / 4, free - weights);
+  const spare = Math.max(GB / 4, free - weights);
   const { stepTokens, stepCost } = isOnCpu ? (compute.isNarrow ? LARGE_STEPS.narrow : USUAL_SIZES) : LARGE_STEPS.gpu;
   // A step holds up to four tensors of logits, or of attention's scores, at once. A GPU takes none above 1 GiB.
-  const numbers = Math.min(compute.isNarrow ? GB / 4 : GB, spare / 8) / FLOAT;
+  const numbers = (share * Math.min(compute.isNarrow ? GB / 4 : GB, spare / 8)) / FLOAT;
   // More texts at once save reading the weights, which stops paying as their keys come to weigh as much.
   const paying = Math.max(isOnCpu ? LEAST_LANE_BYTES : 2 * GB, weights / (compute.isNarrow ? 8 : 2));
   return {
@@ -46,6 +46,6 @@ export function sizeFor(
     stepTexts: maxBatchSize,
     rows: Math.min(maxBatchSize, Math.ceil(share * USUAL_SIZES.rows)),
     stepCost,
-    laneBytes: Math.min(share * paying, spare / 3),
+    laneBytes: share * Math.min(paying, spare / 3),
   };
 }

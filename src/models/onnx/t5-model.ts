@@ -95,7 +95,7 @@ export async function openT5(model: T5, layers: Layers, mostTexts: number, watch
     let cache = parts.map(() => zeros("float32", [rows.length, model.heads, 1, model.headSize]));
 
     function step(tokens: Token[][], reads: Read[], wantsLogits: boolean): Promise<Prediction[]> {
-      return predictor.predict(reads, wantsLogits, async (_, own, wanted) => {
+      return predictor.predict(reads, wantsLogits, async (_, own) => {
         const feeds = {
           ...sources,
           ...Object.fromEntries(cache.map((tensor, at) => [`past${at}`, tensor])),
@@ -103,7 +103,7 @@ export async function openT5(model: T5, layers: Layers, mostTexts: number, watch
           ...own,
           source_mask: floats(hiding, [rows.length, 1, 1, width]),
         };
-        const outputs = await decoder.run(feeds, [...parts.map((at) => `cache${at}`), ...wanted]);
+        const outputs = await decoder.run(feeds);
         discard(cache);
         cache = parts.map((at) => outputs[`cache${at}`]!);
         watch.onStep?.(tokens.flat().length, 0);

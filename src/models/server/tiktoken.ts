@@ -1,4 +1,4 @@
-import { encodingForModel, type TiktokenModel } from "js-tiktoken";
+import { encodingForModel, getEncoding, type TiktokenModel } from "js-tiktoken";
 import { InputError } from "../../errors.js";
 import type { SpecialToken } from "../special-tokens.js";
 import type { Tokenizer } from "../tokenizer.js";
@@ -10,7 +10,8 @@ export async function loadTiktoken(
   model: string,
 ): Promise<Pick<Tokenizer, "encode" | "decode"> & { eos_token: SpecialToken }> {
   try {
-    const encoding = encodingForModel(model as TiktokenModel);
+    // The library's table has another for this model than OpenAI's own.
+    const encoding = model === "davinci-002" ? getEncoding("cl100k_base") : encodingForModel(model as TiktokenModel);
     const encode = (text: string): number[] => encoding.encode(text, "all");
     return { encode, decode: (ids) => encoding.decode([...ids]), eos_token: { text: END, id: encode(END)[0]! } };
   } catch {
