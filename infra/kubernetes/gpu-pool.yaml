@@ -2,7 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: { name: lm-assay-gpu-pool }
 spec:
-  # The engine computes on the CPU even here, so the pool starts empty.
+  # The image has no GPU libraries, so the pool starts empty.
   replicas: 0
   selector:
     matchLabels: { app.kubernetes.io/name: lm-assay, app.kubernetes.io/component: gpu-pool }
