@@ -59,6 +59,8 @@ export async function* scanTables({ datasets, peerPython }: ScanSettings): Async
     const copies = Math.round((gigabytes * 1e9) / rows.length / files);
     for (const at of range(files)) writers[format]!(join(folder, `${at}.${format}`), copies);
     execFileSync("sync");
+    // The disk is not what is timed, so the files are to be in memory.
+    execFileSync("sh", ["-c", "cat ./* > /dev/null"], { cwd: folder });
     const megabytes = (files * copies * (format === "txt" ? plain : rows).length) / 1e6;
     const command = [...LM_ASSAY, "decontaminate", "--tasks", tasks, "--decontamination_corpus", folder];
     const env = { LM_ASSAY_HOME: emptyFolder(), LM_ASSAY_DATASETS: datasets };
