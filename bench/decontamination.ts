@@ -20,6 +20,8 @@ const SOURCES = ["bigbio/**/*.parquet", "EleutherAI/wikitext*/**/*.parquet", "op
 const TASKS = { usual: "arc_easy,arc_challenge,sciq,piqa,lambada_openai", long: "fda" };
 /** A compressed file is read by one thread, so those corpora come in several. */
 const FILES = 16;
+/** The median counts. The first often has to read from the disk. */
+const RUNS = 3;
 
 /** Registers a task's documents, then times the search of a corpus. Its arguments are two files. */
 const JANITOR = `
@@ -59,12 +61,13 @@ export async function* scanTables({ datasets, peerPython }: ScanSettings): Async
     const copies = Math.round((gigabytes * 1e9) / rows.length / files);
     for (const at of range(files)) writers[format]!(join(folder, `${at}.${format}`), copies);
     execFileSync("sync");
-    // The disk is not what is timed, so the files are to be in memory.
-    execFileSync("sh", ["-c", "cat ./* > /dev/null"], { cwd: folder });
     const megabytes = (files * copies * (format === "txt" ? plain : rows).length) / 1e6;
     const command = [...LM_ASSAY, "decontaminate", "--tasks", tasks, "--decontamination_corpus", folder];
     const env = { LM_ASSAY_HOME: emptyFolder(), LM_ASSAY_DATASETS: datasets };
-    const [first, again] = [await measure(command, env), await measure(command, env)];
+    const runs = [];
+    for (const _ of range(RUNS)) runs.push(await measure([...command, "--fresh"], env));
+    const first = runs.sort((a, b) => a.seconds - b.seconds)[RUNS >> 1]!;
+    const again = await measure(command, env);
     rmSync(folder, { recursive: true });
     const rates = [megabytes / first.seconds, megabytes / (first.seconds - again.seconds)].map(Math.round);
     const queries = tasks === TASKS.usual ? "five tasks" : tasks;

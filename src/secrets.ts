@@ -11,6 +11,16 @@ export function withoutSecrets(text: string): string {
     .reduce((hidden, [name, value]) => hidden.replaceAll(value!, () => `$${name}`), text);
 }
 
+const LONGEST_REASON = 300;
+const QUOTE = 16;
+
+/** Another program's reason for failing on `text`, in brackets, for a history. It is left out if it repeats the text. */
+export function reasonWithout(text: string, whole: string): string {
+  const reason = withoutSecrets(whole).slice(0, LONGEST_REASON);
+  const isQuoting = [...reason.slice(QUOTE - 1)].some((_, at) => text.includes(reason.slice(at, at + QUOTE)));
+  return reason && !isQuoting ? ` (${reason})` : "";
+}
+
 const SECRET_ARG = /^(token|header)$|(^|_)(key|secret|password)$|(auth|access|api|hf)_token$/i;
 const LEAD = "LM_ASSAY_SECRET_";
 

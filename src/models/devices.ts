@@ -18,6 +18,7 @@ export interface Probe {
 
 export interface Card {
   name: string;
+  totalBytes: number;
   freeBytes: number;
 }
 
@@ -29,7 +30,7 @@ const BESIDE_MODEL = 2 ** 29;
 const UNKNOWN_SPARE = 2 ** 31;
 
 /** Keeps Vulkan's loader from the renderers that compute on the CPU. */
-export const HARDWARE_ONLY = { VK_LOADER_DRIVERS_DISABLE: "*lvp*,*swiftshader*" };
+const HARDWARE_ONLY = { VK_LOADER_DRIVERS_DISABLE: "*lvp*,*swiftshader*" };
 
 export const HOW_TO_GET: Record<Exclude<Device, "cpu">, string> = {
   cuda: `it takes an NVIDIA driver, CUDA, cuDNN, and ONNX Runtime's own libraries, which "node ${onnxRuntimeFolder()}/script/install.js --onnxruntime-node-install=cuda12" fetches`,
@@ -54,13 +55,14 @@ export async function nvidiaCards(): Promise<Card[]> {
   )
     return [];
   const query = [
-    "--query-gpu=memory.free,name",
+    "--query-gpu=memory.total,memory.free,name",
     "--format=csv,noheader,nounits",
     ...(visible ? [`--id=${visible}`] : []),
   ];
   const { stdout } = await run("nvidia-smi", query, { timeout: PROBE_TIMEOUT_MS }).catch(() => ({ stdout: "" }));
-  return [...stdout.matchAll(/^(\d+), (.*)$/gm)].map(([, free, name]) => ({
+  return [...stdout.matchAll(/^(\d+), (\d+), (.*)$/gm)].map(([, total, free, name]) => ({
     name: name!,
+    totalBytes: Number(total) * 2 ** 20,
     freeBytes: Number(free) * 2 ** 20,
   }));
 }
@@ -103,7 +105,8 @@ export async function autoDevice(wanted: Precision, parameters: number): Promise
   for (const device of card ? (["cuda", "webgpu"] as const) : []) {
     const probe = await probeDevice(device, 0, true);
     const precision = precisionOn(probe, wanted);
-    const fits = parameters * weightBytes({ precision }) + UNKNOWN_SPARE < card!.freeBytes;
+    // What is free would change as this very model loads.
+    const fits = parameters * weightBytes({ precision }) + UNKNOWN_SPARE < card!.totalBytes;
     if (probe.fault === undefined && !probe.isSoftware && fits) return { device, precision, index: 0 };
   }
   return ON_CPU;

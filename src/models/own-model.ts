@@ -2,11 +2,11 @@
 import { z } from "zod";
 import { mapValues } from "../collections.js";
 import { blaming, InputError, messageOf, RequestFailure, validate } from "../errors.js";
-import { secretIn, withoutSecrets } from "../secrets.js";
+import { reasonWithout, secretIn } from "../secrets.js";
 import { importModule } from "../tasks/hooks.js";
 import type { Json } from "./checkpoint.js";
 import type { OwnModel } from "./language-model.js";
-import type { Generation, Likelihood, Model, Request } from "./model.js";
+import { type Generation, type Likelihood, type Model, type Request, textOf } from "./model.js";
 import type { StepWatch } from "./onnx/token-model.js";
 
 type Answering<Method extends keyof Model, Answer> = (
@@ -52,7 +52,7 @@ export async function loadOwnModel({ path, name, args }: OwnModel, { onStep }: S
       try {
         given = await answer.call(own, request);
       } catch (error) {
-        throw new RequestFailure(`${method} of ${name} failed: ${withoutSecrets(messageOf(error))}`);
+        throw new RequestFailure(`${method} of ${name} failed${reasonWithout(textOf(request), messageOf(error))}.`);
       }
       onStep?.(0, 0);
       return validate(schema, given, `the answer of ${name}`);

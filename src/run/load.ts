@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { InputError, suggest } from "../errors.js";
+import { isFile } from "../files.js";
 import { indexTasks } from "../tasks/catalogue.js";
 import { type Choice, chooseTasks, loadTasks, type Selection } from "../tasks/select.js";
 import type { Report } from "./events.js";
@@ -38,6 +39,7 @@ export async function loadRun(spec: RunSpec, report: Report): Promise<ChosenRun>
     if (Object.keys(spec.gen_kwargs).length > 0 && config.metadata.fixed_generation)
       note(`${name} ignores --gen_kwargs, as in lm-eval.`);
   }
-  const hooks = isOwnModel(spec.model) ? [...run.hooks, resolve(spec.cwd, spec.model)] : run.hooks;
-  return { ...run, hooks, choice };
+  // A run can be rescored after its model's module has gone.
+  const module = isOwnModel(spec.model) ? [resolve(spec.cwd, spec.model)].filter(isFile) : [];
+  return { ...run, hooks: [...run.hooks, ...module], choice };
 }

@@ -10,7 +10,9 @@ import type { RunSpec } from "./spec.js";
 export function generationFor({ config }: Task, model: LanguageModel): GenerationSettings | null {
   const what = "generation_kwargs";
   const kwargs = config.output_type === "generate_until" ? config.generation_kwargs! : undefined;
-  if (model.kind !== "server") return kwargs ? resolveGeneration(kwargs, model, what) : null;
+  // With an encoder, an answer takes no room from its prompt.
+  const room = model.kind === "local" && "t5" in model.network ? { maxLength: Infinity } : {};
+  if (model.kind !== "server") return kwargs ? resolveGeneration(kwargs, { ...model, ...room }, what) : null;
   const { settings, tokenizer, maxLength } = model;
   // Only a prompt that is sent as tokens is cut to the window.
   const window = tokenizer && settings.tokenized_requests !== false ? maxLength : Infinity;

@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { argmax, range, sum } from "../../src/collections.js";
 import { Completion } from "../../src/models/completion.js";
@@ -9,7 +11,7 @@ import { Engine } from "../../src/models/onnx/engine.js";
 import { Layers } from "../../src/models/onnx/layers.js";
 import { loadOnnxModel } from "../../src/models/onnx/onnx-model.js";
 import { Tokenizer } from "../../src/models/tokenizer.js";
-import { folderWith } from "../support/files.js";
+import { folderWith, ROOT } from "../support/files.js";
 import { sources } from "../support/models.js";
 import { CONFIG, tinyQwen, VOCABULARY } from "../support/tiny-qwen.js";
 
@@ -149,6 +151,8 @@ describe("a checkpoint", () => {
   test("has an identity that follows its weights and window, not its place", async () => {
     const identity = async (folder, options) => (await fetchModel(folder, options)).identity;
     expect(await identity(folderWith(qwen.files))).toBe(model.identity);
+    // An earlier release stored these weights' responses under it.
+    expect(readdirSync(join(ROOT, "test/fixtures/v1/store/v1/responses"))).toEqual([model.identity]);
     expect(await identity(tinyQwen(2).folder)).not.toBe(model.identity);
     expect(await identity(qwen.folder, { max_length: 9 })).not.toBe(model.identity);
   });

@@ -8,6 +8,8 @@ import { encodeModel } from "./proto.js";
 
 // ONNX Runtime reads this as it loads, so the import has to come after it.
 process.env.ORT_DISABLE_TELEMETRY = "1";
+// NVIDIA's libraries would else round the factors of float32 products to 10 bits.
+process.env.NVIDIA_TF32_OVERRIDE = "0";
 const ort = await import("onnxruntime-node");
 
 export type Feeds = Record<string, Tensor>;

@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { Agent, request } from "undici";
 import { z } from "zod";
 import { blaming, codeOf, InputError, messageOf, RequestFailure } from "../../errors.js";
-import { secretIn, withoutSecrets } from "../../secrets.js";
+import { reasonWithout, secretIn, withoutSecrets } from "../../secrets.js";
 import { isOpenAi, type ServerSettings } from "./settings.js";
 
 const DEFAULTS = { concurrency: 1, attempts: 3, timeoutSeconds: 300 };
@@ -14,8 +14,6 @@ const RATE_LIMIT_MS = 600_000;
 /** After this many failed requests in a row, or one that is not let in, the rest fail without being sent. */
 const MOST_IN_A_ROW = 5;
 const BREAK_MS = 3000;
-const LONGEST_REASON = 300;
-const QUOTE = 16;
 
 const reasonSchema = z.union([
   z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
@@ -77,15 +75,13 @@ export function createClient(settings: ServerSettings, onAttempt: () => void): P
   let inARow = 0;
   let broken: { error: unknown; until: number } | undefined;
 
-  /** The server's own words, unless they repeat the request. */
   function reasonIn(answer: unknown, text: string): string {
-    const whole = reasonSchema.safeParse(answer).data ?? "";
     const secrets = Object.values(own).flatMap((value) => value.split(" ").at(-1) || []);
-    const reason = secrets
-      .reduce((hidden, secret) => hidden.replaceAll(secret, "…"), withoutSecrets(whole))
-      .slice(0, LONGEST_REASON);
-    const isQuoting = [...reason.slice(QUOTE - 1)].some((_, at) => text.includes(reason.slice(at, at + QUOTE)));
-    return reason && !isQuoting ? ` (${reason})` : "";
+    const whole = withoutSecrets(reasonSchema.safeParse(answer).data ?? "");
+    return reasonWithout(
+      text,
+      secrets.reduce((hidden, secret) => hidden.replaceAll(secret, "…"), whole),
+    );
   }
 
   async function send(body: object, text: string): Promise<unknown> {
