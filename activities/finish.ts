@@ -58,6 +58,7 @@ export async function aggregate(
   const run = await load();
   const plan = await readPlan(input.plan);
   const contamination = input.contamination ? (await objects.get(input.contamination)).contamination : undefined;
+  const isMessages = plan.model.kind === "server" && plan.model.takesMessages;
   const summaries: TaskSummary[] = [];
   const logged: StoredResults["samples"] = [];
   for (const [index, task] of run.tasks.entries()) {
@@ -73,7 +74,7 @@ export async function aggregate(
     if (run.spec.log_samples)
       logged.push({
         task: task.name,
-        rows: await objects.putRows(samplesOf(task, answers, scores, verdictOf)),
+        rows: await objects.putRows(samplesOf(task, answers, scores, { verdictOf, isMessages })),
         floats,
       });
   }

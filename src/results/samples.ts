@@ -50,11 +50,15 @@ export async function* samplesOf(
   task: Task,
   answers: AsyncIterable<Answer>,
   scores: readonly Scores[],
-  verdictOf?: (id: number) => Verdict,
+  { verdictOf, isMessages }: { verdictOf?: ((id: number) => Verdict) | undefined; isMessages?: boolean | undefined },
 ): AsyncIterable<SampleRow> {
   let index = 0;
-  for await (const [pipeline, answer] of byPipeline(task, answers))
-    yield sampleOf(task, pipeline, answer, scores[index++]!, verdictOf?.(answer.id));
+  for await (const [pipeline, answer] of byPipeline(task, answers)) {
+    const row = sampleOf(task, pipeline, answer, scores[index++]!, verdictOf?.(answer.id));
+    // lm-eval logs a chat's JSON in a list of its own.
+    if (isMessages) for (const request of row.sample.arguments) request[0] = [request[0]];
+    yield row;
+  }
 }
 
 export interface SampleSummary {

@@ -4,8 +4,7 @@ import { z } from "zod";
 import { InputError, suggest, validate } from "../errors.js";
 import { isFile } from "../files.js";
 import type { Json } from "../models/checkpoint.js";
-import { checkServerArgs } from "../models/server/describe.js";
-import { isServer, SERVERS, type ServerArgs, serverArgsSchema } from "../models/server/settings.js";
+import { checkServerArgs, isServer, SERVERS, type ServerArgs, serverArgsSchema } from "../models/server/settings.js";
 import { hideSecrets } from "../secrets.js";
 
 const name = z.string().min(1);

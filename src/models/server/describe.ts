@@ -17,24 +17,6 @@ export interface ServerOptions {
   cache: string | undefined;
 }
 
-export function checkServerArgs(backEnd: ServerKind, args: ServerArgs, hasChat: boolean): void {
-  const refuse = (isWrong: boolean, message: string): void => {
-    if (isWrong) throw new InputError(message);
-  };
-  const path = isChat(backEnd) ? "/v1/chat/completions" : "/v1/completions";
-  refuse(
-    !args.base_url && !isOpenAi(backEnd),
-    `--model_args: base_url is missing; add it, as in http://127.0.0.1:8000${path}.`,
-  );
-  refuse(!args.model && !args.pretrained && isOpenAi(backEnd), "--model_args: model is missing; add it.");
-  refuse(isChat(backEnd) && !hasChat, `${backEnd} sends messages; add --apply_chat_template.`);
-  refuse(isChat(backEnd) && Boolean(args.tokenized_requests), `${backEnd} sends no tokens; drop tokenized_requests.`);
-  refuse(
-    !isChat(backEnd) && args.think_end_token !== undefined,
-    "think_end_token applies only to chat completions; drop it.",
-  );
-}
-
 async function tokenizerOf(
   { backEnd, args, chatTemplate }: ServerOptions,
   sources: CheckpointSources,
