@@ -66,27 +66,17 @@ export async function* scanTables({ datasets, peerPython }: ScanSettings): Async
     const env = { LM_ASSAY_HOME: emptyFolder(), LM_ASSAY_DATASETS: datasets };
     const runs = [];
     for (const _ of range(RUNS)) runs.push(await measure([...command, "--fresh"], env));
-    const first = runs.sort((a, b) => a.seconds - b.seconds)[RUNS >> 1]!;
-    const again = await measure(command, env);
+    const { seconds, ownMegabytes, megabytes: all } = runs.sort((a, b) => a.seconds - b.seconds)[RUNS >> 1]!;
     rmSync(folder, { recursive: true });
-    const rates = [megabytes / first.seconds, megabytes / (first.seconds - again.seconds)].map(Math.round);
     const queries = tasks === TASKS.usual ? "five tasks" : tasks;
-    const memory = `${Math.round(first.ownMegabytes ?? 0)} / ${Math.round(first.megabytes ?? 0)}`;
-    return [
-      format,
-      queries,
-      Math.round(megabytes),
-      first.seconds.toFixed(1),
-      again.seconds.toFixed(1),
-      ...rates,
-      memory,
-    ];
+    const memory = [ownMegabytes, all].map((peak) => Math.round(peak ?? 0)).join(" / ");
+    return [format, queries, Math.round(megabytes), seconds.toFixed(1), Math.round(megabytes / seconds), memory];
   }
 
   const lines = [await time("jsonl", 0.5, TASKS.usual), await time("jsonl", 5, TASKS.usual)];
   lines.push(await time("jsonl", 5, TASKS.long));
   for (const format of Object.keys(writers).slice(1)) lines.push(await time(format, 2, TASKS.usual));
-  const head = ["Format", "Queries", "MB of text", "Seconds", "Again", "MB/s", "Scan's MB/s", "Peak MB: command / all"];
+  const head = ["Format", "Queries", "MB of text", "Seconds", "MB/s", "Peak MB: command / all"];
   yield markdownTable([head, ...lines.map((line) => line.map(String))], { alignDelimiters: false });
 
   const folder = emptyFolder();
@@ -95,5 +85,5 @@ export async function* scanTables({ datasets, peerPython }: ScanSettings): Async
   writers.jsonl!(corpus, 2);
   const { stdout } = await measure([peerPython, "-c", JANITOR, queries, corpus]);
   const rate = (2 * rows.length) / 1e6 / Number(stdout.trim().split("\n").at(-1));
-  yield `lm-eval's Janitor: ${rate.toFixed(2)} MB/s. The second row is ${Math.round(Number(lines[1]![5]) / rate)}x that.`;
+  yield `lm-eval's Janitor: ${rate.toFixed(2)} MB/s. The second row is ${Math.round(Number(lines[1]![4]) / rate)}x that.`;
 }
