@@ -36,6 +36,7 @@ describeShared("lm-eval itself, on documents and flags that no golden has", () =
       "-q",
       "--python",
       join(venv, "bin/python"),
+      "lm_eval[hf]",
       "transformers<5",
     ]);
     const samples = { arc_easy: [0, 1, 2, 3, 4, 5], lambada_openai: [0, 1, 2, 3], wikitext: [1], gsm8k: [1], fda: [0] };
