@@ -60,7 +60,7 @@ test.each([8, 6])(
     });
     const scenario = fc.record({
       stems: fc.tuple(tokens(40, 60), tokens(1, 30)),
-      waves: fc.array(fc.array(job, { minLength: 1, maxLength: 14, size: "max" }), { minLength: 1, max_length: 2 }),
+      waves: fc.array(fc.array(job, { minLength: 1, maxLength: 14, size: "max" }), { minLength: 1, maxLength: 2 }),
       stepTokens: fc.constantFrom(1, 7, 32, 256),
       laneBytes: fc.constantFrom(1, 50_000, 1e7),
     });
